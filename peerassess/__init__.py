@@ -1,0 +1,1 @@
+"""Peer assessment for courses."""
