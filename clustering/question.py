@@ -1,0 +1,74 @@
+"""A question's answers, and the distinct wordings among them."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import fsum, isfinite, nan
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from clustering.errors import ClusteringError
+
+Id = TypeVar("Id", int, str)
+
+# Zero-width spaces, direction marks and byte-order marks come along when text is pasted.
+INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff "
+
+
+@dataclass(frozen=True)
+class Question(Generic[Id]):
+    """The answers to one question, by id. Scores may be missing for any answer, and be on any scale.
+
+    `peer_scores` holds each answer's mean peer score, and `staff_scores` those given by hand.
+    """
+
+    texts: Mapping[Id, str]
+    prompt: str = ""
+    reference: str = ""
+    peer_scores: Mapping[Id, float] = field(default_factory=dict)
+    staff_scores: Mapping[Id, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for kind, scores in (("peer", self.peer_scores), ("staff", self.staff_scores)):
+            for answer, score in scores.items():
+                if answer not in self.texts:
+                    raise ClusteringError(f"Answer {answer} has a {kind} score but no text.")
+                if not isfinite(score):
+                    raise ClusteringError(f"The {kind} score of answer {answer} is not a finite number.")
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split()).strip(INVISIBLE)
+
+
+class Wordings(Generic[Id]):
+    """Answers that differ in case and spacing at most, taken together and sorted by their text.
+
+    Every method works on wordings. So identical answers are treated alike, and neither the order of
+    the rows nor the ids can sway a result.
+    """
+
+    def __init__(self, question: Question[Id]) -> None:
+        alike: dict[str, list[tuple[Id, str]]] = defaultdict(list)
+        for answer in sorted(question.texts):
+            text = tidy(question.texts[answer])
+            alike[text.casefold()].append((answer, text))
+        self.blank: list[Id] = [answer for answer, _ in alike.pop("", [])]
+        self.folded = sorted(alike)
+        self.texts = [min(text for _, text in alike[folded]) for folded in self.folded]
+        self.answers: list[list[Id]] = [[answer for answer, _ in alike[folded]] for folded in self.folded]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.array([len(answers) for answers in self.answers])
+
+    def mean(self, scores: Mapping[Id, float]) -> np.ndarray:
+        """Each wording's mean score, or NaN where none of its answers has one."""
+        known = ([float(scores[each]) for each in answers if each in scores] for answers in self.answers)
+        return np.array([fsum(values) / len(values) if values else nan for values in known])
