@@ -1,0 +1,223 @@
+"""Matching a table's columns to their roles, and the account of what was read and what was not."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from peerassess.lms.headers import Vocabulary, fold, folded, spellings
+from peerassess.tables import Source, Table, TableError, read_table
+
+IGNORE = "ignore"
+MAX_NAME_LENGTH = 200
+_SUMMARIES = folded(
+    "total, totals, sum, average, mean, overall average, group average, promedio general, gesamt, summe,"
+    "gesamtdurchschnitt, moyenne, moyenne globale"
+)
+
+# Header -> role, as the user chose it. It overrides what the header suggests.
+ColumnMapping = Mapping[str, str]
+
+
+class InQuestion(Protocol):
+    @property
+    def question(self) -> str: ...
+
+
+T = TypeVar("T")
+Q = TypeVar("Q", bound=InQuestion)
+
+
+class Column(NamedTuple):
+    header: str
+    role: str
+    sample: str
+
+
+class Skipped(NamedTuple):
+    row: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason if self.row is None else f"row {self.row}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Records(Generic[T]):
+    """What a file held, how its columns were understood, and what was left out and why."""
+
+    file: str
+    rows: list[T]
+    columns: list[Column]
+    skipped: list[Skipped]
+
+    def warnings(self, most: int = 5) -> list[str]:
+        """Lines for a terminal about what was left out."""
+        lines = [f"{self.file}: skipped {skipped}" for skipped in self.skipped[:most]]
+        if len(self.skipped) > most:
+            lines.append(f"{self.file}: skipped {len(self.skipped) - most:,} more")
+        return lines
+
+
+class MissingColumns(TableError):
+    """The table was read but cannot be used until someone says what its `columns` are."""
+
+    columns: list[Column]
+
+
+def by_question(rows: Iterable[Q]) -> dict[str, list[Q]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.question].append(row)
+    return dict(groups)
+
+
+def tidy(cell: str) -> str:
+    """A name or id without stray spaces, in one Unicode spelling."""
+    text = " ".join(cell.split())
+    return text if text.isascii() else unicodedata.normalize("NFC", text).strip("\u200b\ufeff ")
+
+
+def tidy_text(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.replace("\r\n", "\n").replace("\r", "\n")).strip()
+
+
+def find_table(source: Source, name: str, vocabulary: Vocabulary) -> Table:
+    known = {label for labels in vocabulary.values() for label in labels}
+
+    def recognize(cells: list[str]) -> int:
+        return len(known.intersection(each for cell in cells for each in spellings(cell)))
+
+    return read_table(source, name, recognize)
+
+
+class Layout:
+    """A table with a role for each column. It notes the rows that its reader skips."""
+
+    def __init__(self, table: Table, vocabulary: Vocabulary, mapping: ColumnMapping | None = None) -> None:
+        self.table = table
+        self.headers = [tidy(label) or f"Column {n}" for n, label in enumerate(table.header, 1)]
+        self.roles = self._chosen_roles(vocabulary, mapping or {})
+        self.chosen = frozenset(self.roles)
+        self.skipped = [
+            Skipped(None, f"the sheet “{title}”: only one is read") for title in table.unread_sheets
+        ]
+        self._names: dict[str, str] = {}
+        self._guess_roles(vocabulary)
+
+    def _chosen_roles(self, vocabulary: Vocabulary, mapping: ColumnMapping) -> dict[int, str]:
+        roles = {}
+        for header, role in mapping.items():
+            if role != IGNORE and role not in vocabulary:
+                raise self.table.error(f"“{role}” is not one of {', '.join([*vocabulary, IGNORE])}")
+            found = [n for n, each in enumerate(self.headers) if each == header] or [
+                n for n, each in enumerate(self.headers) if fold(each) == fold(header)
+            ]
+            if not found:
+                raise self.table.error(f"there is no column “{header}”", self.table.header_row)
+            roles[found[0]] = role
+        return roles
+
+    def _guess_roles(self, vocabulary: Vocabulary) -> None:
+        for spelling in zip(*map(spellings, self.headers), strict=True):
+            for role, labels in vocabulary.items():
+                free = (n for label in labels for n, each in enumerate(spelling) if each == label)
+                column = next((n for n in free if n not in self.roles), None)
+                if column is not None and self.column(role) is None:
+                    self.roles[column] = role
+
+    def column(self, role: str) -> int | None:
+        return min((n for n, each in self.roles.items() if each == role), default=None)
+
+    def require(self, *roles: str) -> list[int]:
+        """The one column of each role."""
+        missing = [role for role in roles if self.column(role) is None]
+        if missing:
+            raise self.missing(" or ".join(f"“{role}”" for role in missing))
+        for role in roles:
+            first = self.headers[self.column(role) or 0]
+            twins = [n for n, each in enumerate(self.headers) if fold(each) == fold(first)]
+            if list(self.roles.values()).count(role) > 1 or (len(twins) > 1 and twins[0] not in self.chosen):
+                raise self._unclear(f"more than one column could be “{role}”")
+        return [self.column(role) or 0 for role in roles]
+
+    def missing(self, what: str) -> MissingColumns:
+        found = ", ".join(header[:40] for header in self.headers[:12])
+        return self._unclear(f"no column for {what}; the header has: {found}")
+
+    def _unclear(self, cause: str) -> MissingColumns:
+        error = MissingColumns(self.table.name, cause, self.table.header_row)
+        error.columns = self.columns()
+        return error
+
+    def body(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows of data, without repeated headers, remarks and a closing total."""
+        header, rows = self.table.header, self.table.rows
+        width, first = len(header), header[0]
+        for row in rows:
+            number, cells = row
+            lead = cells[0]
+            if lead == first and cells == header:
+                self.skip(number, "the header again")
+            elif lead[:1] in "#-=+" and _is_remark(cells):
+                self.skip(number, "a remark or a dividing line")
+            elif row is rows[-1] and _is_summary(cells):
+                self.skip(number, "a summary of the other rows")
+            elif len(cells) > width and "".join(cells[width:]).strip():
+                cause = "there are more cells than headers; put quotes around a cell that holds the separator"
+                raise self.table.error(cause, number)
+            else:
+                yield row
+
+    def name(self, cells: list[str], column: int | None, row: int) -> str:
+        """The id in a column that must have one; empty if the file has no such column."""
+        if column is None:
+            return ""
+        cell = cells[column]
+        name = self._names.get(cell)
+        if name is None:
+            name = self._names[cell] = self.short(cells, column, row)
+            if not name:
+                raise self.table.error(f"“{self.headers[column]}” is empty", row)
+        return name
+
+    def short(self, cells: list[str], column: int | None, row: int) -> str:
+        """A cell that holds a name, an id or nothing."""
+        if column is None:
+            return ""
+        text = tidy(cells[column])
+        if len(text) > MAX_NAME_LENGTH:
+            cause = f"“{self.headers[column]}” is longer than {MAX_NAME_LENGTH} characters"
+            raise self.table.error(cause, row)
+        return text
+
+    def skip(self, row: int, reason: str) -> None:
+        self.skipped.append(Skipped(row, reason))
+
+    def columns(self) -> list[Column]:
+        rows = [cells for _, cells in self.table.rows[:20]]
+        samples = (
+            next((row[n] for row in rows[::-1] if row[n].strip()), "") for n in range(len(self.headers))
+        )
+        return [
+            Column(header, self.roles.get(n, IGNORE), tidy(sample[:80]))
+            for n, (header, sample) in enumerate(zip(self.headers, samples, strict=True))
+        ]
+
+    def records(self, rows: Iterable[T], what: str, *, may_be_empty: bool = False) -> Records[T]:
+        found = list(rows)
+        skipped = sorted(self.skipped, key=lambda each: each.row or 0)
+        if not found and not may_be_empty:
+            raise self.table.error(f"there are no {what}" + (f" ({skipped[0]})" if skipped else ""))
+        return Records(self.table.name, found, self.columns(), skipped)
+
+
+def _is_remark(cells: list[str]) -> bool:
+    line = "".join(cells).strip()
+    return cells[0].startswith("# ") or (len(line) > 2 and not line.strip("-=+ "))
+
+
+def _is_summary(cells: list[str]) -> bool:
+    words = [cell for cell in cells if any(map(str.isalpha, cell))]
+    return len(words) == 1 and fold(words[0]) in _SUMMARIES and not all(map(str.strip, cells))
