@@ -1,7 +1,7 @@
 """Matching a table's columns to their roles, and the account of what was read and what was not."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -97,7 +97,8 @@ class Layout:
 
     def __init__(self, table: Table, vocabulary: Vocabulary, mapping: ColumnMapping | None = None) -> None:
         self.table = table
-        self.headers = [tidy(label) or f"Column {n}" for n, label in enumerate(table.header, 1)]
+        self.headers = _distinct(table.header)
+        self._labels = [fold(label) for label in table.header]
         self.roles = self._chosen_roles(vocabulary, mapping or {})
         self.chosen = frozenset(self.roles)
         self.skipped = [
@@ -127,20 +128,25 @@ class Layout:
                 if column is not None and self.column(role) is None:
                     self.roles[column] = role
 
+    def columns_of(self, role: str) -> list[int]:
+        return [n for n, each in self.roles.items() if each == role]
+
     def column(self, role: str) -> int | None:
-        return min((n for n, each in self.roles.items() if each == role), default=None)
+        return min(self.columns_of(role), default=None)
+
+    def headed(self, *labels: str) -> int | None:
+        """The first column with one of these folded labels, whatever its role."""
+        return next((n for n, label in enumerate(self._labels) if label in labels), None)
 
     def require(self, *roles: str) -> list[int]:
         """The one column of each role."""
-        missing = [role for role in roles if self.column(role) is None]
-        if missing:
-            raise self.missing(" or ".join(f"“{role}”" for role in missing))
-        for role in roles:
-            first = self.headers[self.column(role) or 0]
-            twins = [n for n, each in enumerate(self.headers) if fold(each) == fold(first)]
-            if list(self.roles.values()).count(role) > 1 or (len(twins) > 1 and twins[0] not in self.chosen):
+        found = [self.columns_of(role) for role in roles]
+        if not all(found):
+            raise self.missing(" or ".join(f"“{role}”" for role in roles if not self.columns_of(role)))
+        for role, (column, *others) in zip(roles, found, strict=True):
+            if others or (column not in self.chosen and self._labels.count(self._labels[column]) > 1):
                 raise self._unclear(f"more than one column could be “{role}”")
-        return [self.column(role) or 0 for role in roles]
+        return [columns[0] for columns in found]
 
     def missing(self, what: str) -> MissingColumns:
         found = ", ".join(header[:40] for header in self.headers[:12])
@@ -211,6 +217,17 @@ class Layout:
         if not found and not may_be_empty:
             raise self.table.error(f"there are no {what}" + (f" ({skipped[0]})" if skipped else ""))
         return Records(self.table.name, found, self.columns(), skipped)
+
+
+def _distinct(header: list[str]) -> list[str]:
+    """Headers by which the columns can be told apart."""
+    seen: Counter[str] = Counter()
+    names = []
+    for n, cell in enumerate(header, 1):
+        name = tidy(cell) or f"Column {n}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
 
 
 def _is_remark(cells: list[str]) -> bool:

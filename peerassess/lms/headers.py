@@ -49,3 +49,51 @@ REFERENCE = labels(
     "reference, reference answer, model answer, solution, referencia, solución, referenz, musterlösung,"
     "lösung, corrigé"
 )
+
+PERSON: Vocabulary = {
+    "name": labels(
+        "full name, student name, student, name, participant, nombre completo, nombre y apellidos,"
+        "apellidos y nombre, estudiante, alumno, nombre, vollständiger name, teilnehmer, studierende,"
+        "nom complet, nom et prénom, étudiant, élève, nom, author"
+    ),
+    "first_name": labels("first name, given name, forename, first, vorname, prénom"),
+    "last_name": labels(
+        "last name, surname, family name, last, apellidos, apellido, nachname, familienname, nom de famille"
+    ),
+    "email": labels(
+        "email, email address, student email, mail, correo, correo electrónico, dirección de correo,"
+        "dirección de correo electrónico, dirección email, e-mail-adresse, mailadresse, courriel,"
+        "adresse de courriel, adresse courriel, adresse e-mail, adresse mail, adresse de messagerie"
+    ),
+    "login": labels(
+        "sis login id, username, login, login id, netid, user, usuario, nombre de usuario, benutzername,"
+        "anmeldename, nutzername, nom d'utilisateur, identifiant"
+    ),
+    "student_id": labels(
+        "sis user id, sis id, student id, student number, student no, id number, org defined id, matrícula,"
+        "número de id, id de estudiante, número de estudiante, matrikelnummer, matrikelnr, id-nummer,"
+        "numéro d'identification, numéro étudiant, numéro d'étudiant, matricule, id"
+    ),
+    "section": labels("section, sections, class, sección, clase, sektion, abschnitt, klasse, classe"),
+}
+TEAM = labels("team, team name, group name, equipo, équipe, arbeitsgruppe")
+GROUPS = labels("groups, group, grupos, grupo, gruppen, gruppe, groupes, groupe")
+ROLE = labels("role, roles, rol, rolle, rollen")
+
+ATTEMPT = labels("attempt, attempt #, attempt number, intento, versuch, tentative")
+STATE = labels("state, status, estado, état, statut")
+FINISHED_AT = labels(
+    "submitted, completed, completion time, attempt end, timestamp, finalizado, hora de finalización,"
+    "marca temporal, beendet, fertigstellungszeit, zeitstempel, terminé, heure de fin, horodateur, horodatage"
+)
+# What platforms put beside the answers.
+NOT_QUESTIONS = frozenset(SCORE + COMMENT + TEAM + GROUPS + FINISHED_AT + STATE).union(
+    *PERSON.values(),
+    labels(
+        "start time, started, started on, time taken, duration, last modified time, language, total score,"
+        "total points, quiz feedback, grade posted time, institution, department, hora de inicio,"
+        "hora de la última modificación, puntuación total, total de puntos, comentarios del cuestionario,"
+        "startzeit, zeitpunkt der letzten änderung, gesamtpunktzahl, quizfeedback, heure de début,"
+        "heure de la dernière modification, score total, total des points, commentaires du questionnaire"
+    ),
+)

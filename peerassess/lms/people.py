@@ -1,0 +1,131 @@
+"""The person in a row of a roster, a gradebook or a file of answers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+from peerassess.lms.columns import Layout
+from peerassess.lms.headers import fold, folded
+
+EMAIL = re.compile(r"[^\s@<>,;()\"]{1,64}@[\w-]+(?:\.[\w-]+)+")
+IDENTIFIERS = ("email", "login", "student_id")
+
+_NAME_SUFFIXES = folded("jr, sr, ii, iii, iv, phd")
+_NO_VALUE = {"-", "n/a", "anonymous", "anónimo", "anonym", "anonyme"}
+_TEST_STUDENTS = folded(
+    "test student, estudiante de prueba, prueba estudiante de, étudiant test, test étudiant"
+)
+# Rows that Canvas, Google Classroom and Moodle put among the students.
+_NOT_PEOPLE = folded(
+    "points possible, points, date, class average, overall average, group average, puntos posibles, puntos,"
+    "fecha, promedio general, mögliche punkte, punkte, datum, gesamtdurchschnitt, points possibles,"
+    "moyenne globale"
+)
+
+T = TypeVar("T")
+
+
+class Person(NamedTuple):
+    name: str = ""
+    email: str = ""
+    login: str = ""
+    student_id: str = ""
+    section: str = ""
+
+    @property
+    def identifier(self) -> str:
+        return self.email or self.login or self.student_id
+
+    @property
+    def label(self) -> str:
+        return self.name or self.identifier
+
+    def why_not_a_student(self) -> str:
+        name = fold(self.name)
+        if name in _NOT_PEOPLE and not self.identifier:
+            return f"“{self.name}” is not a person"
+        if name in _TEST_STUDENTS and not (self.email or self.student_id):
+            return "the platform's test student"
+        return ""
+
+
+class PersonColumns:
+    """Reads a Person from the rows of a layout."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        roles = ("name", "first_name", "last_name", *IDENTIFIERS, "section")
+        self.columns = [layout.column(role) for role in roles]
+        self.found = any(column is not None for column in self.columns[:-1])
+        email, login = layout.column("email"), layout.column("login")
+        # Google Forms heads its addresses "Username".
+        self.login_may_be_email = (
+            email is None and login is not None and fold(layout.headers[login]) == "username"
+        )
+
+    def read(self, cells: list[str], row: int) -> Person:
+        values = (self.layout.short(cells, column, row) for column in self.columns)
+        name, first, last, email, login, number, section = (
+            "" if value.casefold() in _NO_VALUE else value for value in values
+        )
+        name = _full_name(name, first, last)
+        # Brightspace starts ids with "#", and spreadsheet users with "'", to keep their leading zeros.
+        login, number = login.removeprefix("#"), number.lstrip("#'")
+        if not email and EMAIL.fullmatch(name):
+            name, email = "", name
+        if not email and self.login_may_be_email and EMAIL.fullmatch(login):
+            email = login
+        return Person(name, email.lower().strip("<>").removeprefix("mailto:"), login, number, section)
+
+
+def _full_name(name: str, first: str, last: str) -> str:
+    # Beside "Vorname", "Name" is the last name; beside "Apellidos", "Nombre" is the first.
+    if first and last:
+        return f"{first} {last}"
+    if (first or last) and f" {first or last} " not in f" {name.replace(',', ' ')} ":
+        return " ".join(filter(None, (first, name, last)))
+    family, comma, given = (part.strip() for part in name.partition(","))
+    if comma and "," not in given and fold(given) not in _NAME_SUFFIXES:
+        return f"{given} {family}".strip()
+    return name
+
+
+class Directory(Generic[T]):
+    """Finds which of the people we know a row of a file means. It never guesses between two."""
+
+    def __init__(self, known: Iterable[tuple[Person, T]]) -> None:
+        self._index: dict[tuple[str, str], list[tuple[Person, T]]] = defaultdict(list)
+        for entry in known:
+            for field in (*IDENTIFIERS, "name"):
+                if key := _key(entry[0], field):
+                    self._index[field, key].append(entry)
+
+    def matches(self, person: Person) -> list[T]:
+        """Everyone who shares an identifier, or else the name with no identifier that says otherwise."""
+        found = [
+            value for field in IDENTIFIERS for _, value in self._index.get((field, _key(person, field)), ())
+        ]
+        if not found:
+            namesakes = self._index.get(("name", _key(person, "name")), ())
+            found = [value for other, value in namesakes if not differences(person, other)]
+        return list(dict.fromkeys(found))
+
+    def find(self, person: Person) -> T | None:
+        found = self.matches(person)
+        return found[0] if len(found) == 1 else None
+
+    def find_label(self, label: str) -> T | None:
+        """The person whom a bare id means: it may be an address, a login, a student number or a name."""
+        return self.find(Person(label, label, label, label)) or self.find(Person(_full_name(label, "", "")))
+
+
+def differences(one: Person, other: Person) -> list[str]:
+    """The identifiers that both have and that disagree."""
+    keys = ((field, _key(one, field), _key(other, field)) for field in IDENTIFIERS)
+    return [field for field, mine, theirs in keys if mine and theirs and mine != theirs]
+
+
+def _key(person: Person, field: str) -> str:
+    value: str = getattr(person, field)
+    return value.casefold()
