@@ -1,0 +1,110 @@
+"""Phases and deadlines follow from dates alone, so nothing waits for a job to have fired."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from math import ceil
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.assignments.models import Assignment, Extension
+from peerassess.courses.models import Course, Membership
+
+
+class Phase(models.TextChoices):
+    DRAFT = "draft", _("Draft")
+    SUBMITTING = "submitting", _("Handing in")
+    REVIEWING = "reviewing", _("Reviewing")
+    GRADING = "grading", _("Grading")
+    RELEASED = "released", _("Released")
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    """The dates that hold for one student, or for the class."""
+
+    submit_by: datetime
+    # The deadline and its grace period: work can change until then, and enters the pool then.
+    closes_at: datetime
+    # The last moment for a first hand-in: `closes_at`, unless late work is accepted.
+    cut_off: datetime
+    review_by: datetime | None
+    waives_penalty: bool = False
+
+    def days_late(self, handed_in_at: datetime) -> int:
+        """Days begun since the deadline; none within the grace period."""
+        if handed_in_at <= self.closes_at:
+            return 0
+        return ceil((handed_in_at - self.submit_by) / timedelta(days=1))
+
+
+def class_deadlines(assignment: Assignment) -> Deadlines:
+    return _extended(assignment, [])
+
+
+def deadlines_for(assignment: Assignment, member: Membership) -> Deadlines:
+    holders = Q(member=member)
+    if member.team_id:
+        holders |= Q(team_id=member.team_id)
+        if assignment.in_teams:
+            # A team hands in once, so one member's extension is the whole team's.
+            holders |= Q(member__team_id=member.team_id)
+    return _extended(assignment, list(assignment.extensions.filter(holders)))
+
+
+def deadlines_by_member(assignment: Assignment, members: Iterable[Membership]) -> dict[int, Deadlines]:
+    """`deadlines_for` each of many, in one query."""
+    of_member: dict[int, list[Extension]] = defaultdict(list)
+    of_team: dict[int | None, list[Extension]] = defaultdict(list)
+    for extension in assignment.extensions.select_related("member"):
+        holder = extension.member
+        if holder is None:
+            of_team[extension.team_id].append(extension)
+        elif assignment.in_teams and holder.team_id:
+            of_team[holder.team_id].append(extension)
+        else:
+            of_member[holder.pk].append(extension)
+    return {
+        member.pk: _extended(assignment, of_member[member.pk] + of_team[member.team_id]) for member in members
+    }
+
+
+def phase_of(assignment: Assignment, deadlines: Deadlines | None = None) -> Phase:
+    """The class's phase or, given their deadlines, one student's."""
+    now = timezone.now()
+    deadlines = deadlines or class_deadlines(assignment)
+    if assignment.published_at is None or now < assignment.opens_at:
+        return Phase.DRAFT
+    # A student with an extension can go on working after the class has its grades.
+    if now <= deadlines.closes_at and not (
+        assignment.released_at and deadlines.submit_by == assignment.submit_by
+    ):
+        return Phase.SUBMITTING
+    reviewing = deadlines.review_by is not None and now <= deadlines.review_by
+    if reviewing and not (assignment.released_at and deadlines.review_by == assignment.review_by):
+        return Phase.REVIEWING
+    return Phase.RELEASED if assignment.released_at else Phase.GRADING
+
+
+def days_later(moment: datetime, days: int, course: Course) -> datetime:
+    """The same time on the course's clock, also across a clock change."""
+    return (moment.astimezone(course.zone) + timedelta(days=days)).astimezone(UTC)
+
+
+def _extended(assignment: Assignment, extensions: list[Extension]) -> Deadlines:
+    submit_by = max([assignment.submit_by, *(each.submit_by for each in extensions if each.submit_by)])
+    closes_at = submit_by + timedelta(minutes=assignment.grace_minutes)
+    review_by = assignment.review_by if assignment.is_peer_reviewed else None
+    if review_by:
+        review_by = max([review_by, *(each.review_by for each in extensions if each.review_by)])
+    return Deadlines(
+        submit_by=submit_by,
+        closes_at=closes_at,
+        cut_off=max(closes_at, assignment.late_until or closes_at),
+        review_by=review_by,
+        waives_penalty=any(each.waives_penalty for each in extensions),
+    )

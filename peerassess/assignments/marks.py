@@ -1,0 +1,75 @@
+"""From what a grader ticked or typed to a score from 0 to 10. Peers and staff go through the same door."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from peerassess.assignments.models import Question
+from peerassess.fields import MAX_SCORE
+from peerassess.refusals import Refused
+
+MAX_COMMENT_LENGTH = 10_000
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A checked score for one answer, with the rubric levels behind it if there were any."""
+
+    value: Decimal
+    levels: tuple[int, ...] = ()
+    comment: str = ""
+
+
+def to_hundredths(value: Decimal | float) -> Decimal:
+    return Decimal(str(value)).quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def plain_mark(value: Decimal | float, comment: str = "") -> Mark:
+    number = Decimal(str(value))
+    if not number.is_finite() or not 0 <= number <= MAX_SCORE:
+        raise Refused(_("A score must be a number from 0 to 10, and %(value)s is not.") % {"value": value})
+    return Mark(to_hundredths(number), comment=_checked(comment))
+
+
+def rubric_mark(question: Question, level_ids: Iterable[int], comment: str = "") -> Mark:
+    """The weighted mean, over the criteria, of the chosen level's share of the best level's points."""
+    chosen = set(level_ids)
+    criteria = list(question.criteria.all())
+    if not criteria or chosen - {level.pk for criterion in criteria for level in criterion.levels.all()}:
+        raise Refused(
+            _("That level does not belong to the rubric of “%(question)s”.") % {"question": question}
+        )
+    earned = Decimal(0)
+    for criterion in criteria:
+        points = [level.points for level in criterion.levels.all() if level.pk in chosen]
+        if len(points) != 1:
+            raise Refused(_("Choose one level for “%(criterion)s”.") % {"criterion": criterion})
+        earned += criterion.weight * points[0] / max(level.points for level in criterion.levels.all())
+    value = MAX_SCORE * earned / sum(criterion.weight for criterion in criteria)
+    return Mark(to_hundredths(value), tuple(sorted(chosen)), _checked(comment))
+
+
+def make_mark(
+    question: Question, *, levels: Iterable[int] = (), value: Decimal | None = None, comment: str = ""
+) -> Mark:
+    """Levels where the question has a rubric, else a plain score. Prefetch `criteria__levels` for many."""
+    if (levels := list(levels)) or question.criteria.all():
+        return rubric_mark(question, levels, comment)
+    if value is None:
+        raise Refused(_("Give “%(question)s” a score from 0 to 10.") % {"question": question})
+    return plain_mark(value, comment)
+
+
+def freeze_rubrics(questions: Iterable[Question]) -> None:
+    """Once someone grades by a rubric, only its wording may change."""
+    if unfrozen := [question.pk for question in questions if question.frozen_at is None]:
+        Question.objects.filter(pk__in=unfrozen, frozen_at=None).update(frozen_at=timezone.now())
+
+
+def _checked(comment: str) -> str:
+    if len(comment) > MAX_COMMENT_LENGTH:
+        raise Refused(_("A comment may have at most %(limit)s characters.") % {"limit": MAX_COMMENT_LENGTH})
+    return comment.strip()

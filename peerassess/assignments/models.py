@@ -1,0 +1,188 @@
+from decimal import Decimal
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.courses.models import Course, Membership, Team
+from peerassess.fields import public_id_field
+
+MAX_PROMPT_LENGTH = 20_000
+MAX_REVIEWS = 30
+POSITIVE = [MinValueValidator(Decimal("0.01"))]
+
+
+class Assignment(models.Model):
+    class Mode(models.TextChoices):
+        PEERS = "peers", _("Students review each other")
+        STAFF = "staff", _("Staff grade it, in groups of similar answers")
+
+    class Practice(models.TextChoices):
+        OPTIONAL = "optional", _("Optional")
+        REQUIRED = "required", _("Required before the first review")
+
+    class Allocation(models.TextChoices):
+        ON_DEMAND = "on-demand", _("One at a time, as students ask")
+        IN_ADVANCE = "in-advance", _("All at once, when reviewing opens")
+
+    class Sections(models.TextChoices):
+        ANY = "any", _("From any section")
+        WITHIN = "within", _("From the reviewer's own section")
+        ACROSS = "across", _("From other sections")
+
+    public_id = public_id_field()
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
+    title = models.CharField(_("title"), max_length=200)
+    instructions = models.TextField(_("instructions"), max_length=MAX_PROMPT_LENGTH, blank=True)
+    mode = models.CharField(_("who grades"), max_length=10, choices=Mode, default=Mode.PEERS)
+    in_teams = models.BooleanField(_("teams hand in together"), default=False)
+    points = models.DecimalField(
+        _("points in the gradebook"), max_digits=7, decimal_places=2, default=10, validators=POSITIVE
+    )
+
+    published_at = models.DateTimeField(null=True, blank=True)
+    opens_at = models.DateTimeField(_("opens"))
+    submit_by = models.DateTimeField(_("hand in by"))
+    review_by = models.DateTimeField(_("review by"), null=True, blank=True)
+    released_at = models.DateTimeField(null=True, blank=True)
+
+    grace_minutes = models.PositiveIntegerField(
+        _("grace period in minutes"), default=0, validators=[MaxValueValidator(7 * 24 * 60)]
+    )
+    late_until = models.DateTimeField(_("accept late work until"), null=True, blank=True)
+    late_penalty = models.PositiveSmallIntegerField(
+        _("penalty for each day, in percent"), default=0, validators=[MaxValueValidator(100)]
+    )
+
+    reviews_required = models.PositiveSmallIntegerField(
+        _("reviews by each student"),
+        default=4,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_REVIEWS)],
+    )
+    grader_weight = models.PositiveSmallIntegerField(
+        _("share of the grade for reviewing, in percent"), default=20, validators=[MaxValueValidator(100)]
+    )
+    allocation = models.CharField(
+        _("hand out reviews"), max_length=10, choices=Allocation, default=Allocation.ON_DEMAND
+    )
+    sections = models.CharField(_("work to review"), max_length=10, choices=Sections, default=Sections.ANY)
+    lease_hours = models.PositiveSmallIntegerField(
+        _("hours to finish a review"), default=4, validators=[MinValueValidator(1), MaxValueValidator(720)]
+    )
+    practice = models.CharField(
+        _("practice reviews"), max_length=10, choices=Practice, default=Practice.OPTIONAL
+    )
+    self_assessment = models.BooleanField(_("students may assess their own work"), default=False)
+    appeal_days = models.PositiveSmallIntegerField(
+        _("days to appeal"), default=7, validators=[MaxValueValidator(365)]
+    )
+
+    method = models.CharField(_("grading method"), max_length=40, default="consensus")
+    use_text = models.BooleanField(_("let an answer's text inform its grade"), default=True)
+    encoder = models.CharField(_("encoder"), max_length=200, blank=True)  # Blank: the best one installed.
+    algorithm = models.CharField(_("clustering algorithm"), max_length=40, blank=True)  # Blank: the default.
+
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["submit_by", "pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(submit_by__gt=F("opens_at")),
+                name="hand_in_follows_opening",
+                violation_error_message=_("The hand-in deadline must come after the assignment opens."),
+            ),
+            models.CheckConstraint(
+                condition=Q(mode="staff") | Q(review_by__isnull=False, review_by__gt=F("submit_by")),
+                name="reviewing_follows_hand_in",
+                violation_error_message=_("Reviewing needs a deadline, after the hand-in deadline."),
+            ),
+            models.CheckConstraint(
+                condition=Q(late_until__isnull=True) | Q(late_until__gt=F("submit_by")),
+                name="cut_off_follows_hand_in",
+                violation_error_message=_("The cut-off for late work must come after the hand-in deadline."),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_peer_reviewed(self) -> bool:
+        return self.mode == self.Mode.PEERS
+
+    @property
+    def author_weight(self) -> int:
+        return 100 - self.grader_weight
+
+
+class Question(models.Model):
+    """A prompt and its rubric. Without criteria, it takes a plain score from 0 to 10."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="questions")
+    position = models.PositiveIntegerField(default=0)
+    title = models.CharField(_("title"), max_length=200)
+    prompt = models.TextField(_("question"), max_length=MAX_PROMPT_LENGTH, blank=True)
+    reference = models.TextField(_("reference answer"), max_length=MAX_PROMPT_LENGTH, blank=True)
+    weight = models.DecimalField(_("weight"), max_digits=6, decimal_places=2, default=1, validators=POSITIVE)
+    takes_attachments = models.BooleanField(_("students may attach files"), default=False)
+    frozen_at = models.DateTimeField(null=True, blank=True)  # When the rubric was first used.
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.CheckConstraint(condition=Q(weight__gt=0), name="question_has_weight")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Criterion(models.Model):
+    question = models.ForeignKey(Question, models.CASCADE, related_name="criteria")
+    position = models.PositiveIntegerField(default=0)
+    title = models.CharField(_("criterion"), max_length=200)
+    weight = models.DecimalField(_("weight"), max_digits=6, decimal_places=2, default=1, validators=POSITIVE)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.CheckConstraint(condition=Q(weight__gt=0), name="criterion_has_weight")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Level(models.Model):
+    criterion = models.ForeignKey(Criterion, models.CASCADE, related_name="levels")
+    title = models.CharField(_("level"), max_length=100)
+    description = models.CharField(_("description"), max_length=1000, blank=True)
+    points = models.DecimalField(
+        _("points"), max_digits=6, decimal_places=2, validators=[MinValueValidator(0)]
+    )
+
+    class Meta:
+        ordering = ["points", "pk"]
+        constraints = [models.CheckConstraint(condition=Q(points__gte=0), name="level_is_not_negative")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Extension(models.Model):
+    """More time, or a waived late penalty, for one student or one team."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions")
+    member = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="extensions")
+    team = models.ForeignKey(Team, models.CASCADE, null=True, blank=True, related_name="extensions")
+    submit_by = models.DateTimeField(null=True, blank=True)
+    review_by = models.DateTimeField(null=True, blank=True)
+    waives_penalty = models.BooleanField(_("waive the late penalty"), default=False)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(member__isnull=True) ^ Q(team__isnull=True), name="extension_has_one_holder"
+            ),
+            models.UniqueConstraint(fields=["assignment", "member"], name="one_extension_a_member"),
+            models.UniqueConstraint(fields=["assignment", "team"], name="one_extension_a_team"),
+        ]

@@ -1,0 +1,1 @@
+"""Courses, their members, their log and their mail."""

@@ -1,0 +1,38 @@
+"""Who may open a course. Pages and API both come through here, and outsiders learn nothing."""
+
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from peerassess.accounts.models import User
+from peerassess.courses.models import Course, Membership, Role
+from peerassess.refusals import Refused
+
+Roles = frozenset[Role]
+STUDENTS: Roles = frozenset({Role.STUDENT})
+INSTRUCTORS: Roles = frozenset({Role.INSTRUCTOR})
+STAFF: Roles = frozenset({Role.ASSISTANT, Role.INSTRUCTOR})
+MEMBERS: Roles = STUDENTS | STAFF
+
+
+def access_membership(user: User, roles: Roles, **course_lookup: object) -> Membership:
+    memberships = Membership.objects.active().select_related("course")
+    try:
+        return memberships.get(user=user, role__in=roles, **course_lookup)
+    except Membership.DoesNotExist:
+        raise Http404 from None
+
+
+def access_course(user: User, public_id: str, roles: Roles) -> Membership:
+    return access_membership(user, roles, course__public_id=public_id)
+
+
+def access_member(staff: Membership, member_id: int) -> Membership:
+    try:
+        return staff.course.members.select_related("section", "team", "user").get(pk=member_id)
+    except Membership.DoesNotExist:
+        raise Http404 from None
+
+
+def refuse_if_archived(course: Course) -> None:
+    if course.archived_at:
+        raise Refused(_("This course is archived, so nothing in it can change."))

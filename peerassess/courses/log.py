@@ -1,0 +1,43 @@
+"""Who changed what. Lines are added, never edited."""
+
+from peerassess.courses.models import Event, Membership
+
+
+def entry(
+    actor: Membership,
+    action: str,
+    *,
+    about: object = "",
+    subject_id: int | None = None,
+    before: object = None,
+    after: object = None,
+    reason: str = "",
+) -> Event:
+    """An unsaved line, for those who write many at once.
+
+    `action` is a short phrase marked with `gettext_noop`: stored in English, translated when shown.
+    `about` is an assignment, question or the like, and never a person: that is `subject_id`.
+    """
+    return Event(
+        course_id=actor.course_id,
+        actor=actor,
+        action=action,
+        about=str(about)[:400],
+        subject_id=subject_id,
+        before=before,
+        after=after,
+        reason=reason,
+    )
+
+
+def record(
+    actor: Membership,
+    action: str,
+    *,
+    about: object = "",
+    subject_id: int | None = None,
+    before: object = None,
+    after: object = None,
+    reason: str = "",
+) -> None:
+    entry(actor, action, about=about, subject_id=subject_id, before=before, after=after, reason=reason).save()

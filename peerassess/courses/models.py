@@ -1,0 +1,124 @@
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.fields import public_id_field, random_id
+
+
+class Course(models.Model):
+    public_id = public_id_field()
+    name = models.CharField(_("name"), max_length=200)
+    term = models.CharField(_("term"), max_length=100, blank=True)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    join_code = models.CharField(max_length=14, default=random_id, unique=True)
+    admits_anyone = models.BooleanField(_("admit anyone who has the link"), default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class Section(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="sections")
+    name = models.CharField(_("name"), max_length=200)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="section_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Team(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="teams")
+    name = models.CharField(_("name"), max_length=200)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="team_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    STUDENT = "student", _("Student")
+    ASSISTANT = "assistant", _("Teaching assistant")
+    INSTRUCTOR = "instructor", _("Instructor")
+
+
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    def active(self) -> "MembershipQuerySet":
+        return self.filter(status=Membership.Status.ACTIVE)
+
+    def students(self) -> "MembershipQuerySet":
+        """The roster: every list of people and their work starts here."""
+        return self.active().filter(role=Role.STUDENT)
+
+
+class Membership(models.Model):
+    """A person's place in a course. Work and grades point here; it has no user until someone claims it."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("Waiting for approval")
+        ACTIVE = "active", _("Active")
+        DROPPED = "dropped", _("Dropped")
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="members")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="memberships"
+    )
+    role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.STUDENT)
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    name = models.CharField(_("name"), max_length=200)
+    email = models.EmailField(_("e-mail address"), blank=True)
+    login = models.CharField(_("login"), max_length=200, blank=True)
+    student_id = models.CharField(_("student number"), max_length=100, blank=True)
+    section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True, related_name="members")
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
+    created_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True, blank=True)
+
+    objects = MembershipQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_membership_a_course")]
+        indexes = [models.Index(fields=["course", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != Role.STUDENT
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.role == Role.INSTRUCTOR
+
+
+class Event(models.Model):
+    """One line of a course's append-only log. It names people by membership alone."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="events")
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
+    subject = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="events")
+    action = models.CharField(max_length=60)
+    about = models.CharField(max_length=400, blank=True)
+    before = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    after = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["course", "-id"])]

@@ -1,0 +1,1 @@
+"""Final grades, the staff queue, release and appeals."""

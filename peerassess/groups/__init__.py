@@ -1,0 +1,1 @@
+"""Editable groups of similar answers, and grading many at once."""

@@ -1,0 +1,1 @@
+"""Allocation, and the scores that peers and staff give."""

@@ -1,0 +1,119 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.fields import public_id_field, score_field, score_in_range
+from peerassess.submissions.models import Answer, Submission
+
+
+class ReviewQuerySet(models.QuerySet["Review"]):
+    def done(self) -> "ReviewQuerySet":
+        """Finished peer reviews that staff have not excluded: the only ones that count for anything."""
+        return self.filter(kind=Review.Kind.PEER, state=Review.State.FINISHED, excluded_at=None)
+
+
+class Review(models.Model):
+    """One grader's scores and comments on one submission. It starts as a lease that expires."""
+
+    class Kind(models.TextChoices):
+        PEER = "peer", _("Peer review")
+        SELF = "self", _("Self-assessment")
+
+    class State(models.TextChoices):
+        LEASED = "leased", _("Under way")
+        EXPIRED = "expired", _("Expired")
+        FINISHED = "finished", _("Finished")
+        DECLINED = "declined", _("Declined")
+
+    public_id = public_id_field()
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reviews")
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews")
+    grader = models.ForeignKey(Membership, models.CASCADE, related_name="reviews")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PEER)
+    state = models.CharField(max_length=10, choices=State, default=State.LEASED)
+    leased_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    excluded_at = models.DateTimeField(null=True, blank=True)
+    decline_reason = models.TextField(blank=True)
+    helpfulness = models.PositiveSmallIntegerField(null=True, blank=True)  # The author's rating.
+
+    objects = ReviewQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["grader", "submission"], name="never_the_same_work_twice")
+        ]
+        indexes = [
+            models.Index(fields=["grader", "assignment"]),
+            models.Index(
+                fields=["assignment", "expires_at"], condition=Q(state="leased"), name="open_leases"
+            ),
+        ]
+
+
+class ScoreQuerySet(models.QuerySet["Score"]):
+    def counted(self) -> "ScoreQuerySet":
+        """The scores of `Review.objects.done()`: the only ones that reach an engine or an author."""
+        return self.filter(
+            review__kind=Review.Kind.PEER, review__state=Review.State.FINISHED, review__excluded_at=None
+        )
+
+
+class Score(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="scores")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="scores")
+    value = score_field()
+    levels = models.JSONField(default=list, blank=True)
+    comment = models.TextField(blank=True)
+
+    objects = ScoreQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            score_in_range("value"),
+            models.UniqueConstraint(fields=["review", "answer"], name="one_score_an_answer"),
+        ]
+
+
+class StaffScore(models.Model):
+    class Origin(models.TextChoices):
+        HAND = "hand", _("By hand")
+        APPEAL = "appeal", _("On appeal")
+        GROUP = "group", _("Through a group")
+        SUGGESTION = "suggestion", _("An accepted suggestion")
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="staff_scores")
+    marker = models.ForeignKey(Membership, models.CASCADE, related_name="staff_scores")
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.HAND)
+    # An instructor's, or on appeal. Stored, so that a later change of role moves no grade.
+    is_decisive = models.BooleanField(default=False)
+    value = score_field()
+    levels = models.JSONField(default=list, blank=True)
+    comment = models.TextField(blank=True)
+    scored_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            score_in_range("value"),
+            # An appeal's score leaves the marker's earlier one, which may have calibrated other grades.
+            models.UniqueConstraint(
+                fields=["answer", "marker"], condition=~Q(origin="appeal"), name="one_staff_score_a_marker"
+            ),
+        ]
+
+
+class Flag(models.Model):
+    """An author's complaint about a review."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="flags")
+    raised_by = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    reason = models.TextField()
+    raised_at = models.DateTimeField(default=timezone.now)
+    resolved_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["review", "raised_by"], name="one_flag_an_author")]

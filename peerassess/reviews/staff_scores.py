@@ -1,0 +1,108 @@
+"""Giving staff scores, and which of them stands when an answer has several."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.marks import Mark, freeze_rubrics, to_hundredths
+from peerassess.assignments.models import Question
+from peerassess.courses import log
+from peerassess.courses.models import Event, Membership
+from peerassess.refusals import Refused
+from peerassess.reviews.models import StaffScore
+from peerassess.submissions.models import Answer, Authorship, Submission
+
+Origin = StaffScore.Origin
+BATCH = 500
+
+
+def standing_scores(scores: QuerySet[StaffScore]) -> dict[int, Decimal]:
+    """By answer id: the latest score by an instructor or on appeal, otherwise the assistants' mean."""
+    decisive: dict[int, Decimal] = {}
+    others: dict[int, list[Decimal]] = defaultdict(list)
+    for answer_id, value, is_decisive in scores.order_by("scored_at", "pk").values_list(
+        "answer_id", "value", "is_decisive"
+    ):
+        if is_decisive:
+            decisive[answer_id] = value
+        else:
+            others[answer_id].append(value)
+    means = {answer_id: to_hundredths(sum(values) / len(values)) for answer_id, values in others.items()}
+    return means | decisive
+
+
+def calibrating_scores(question: Question) -> dict[int, Decimal]:
+    """Only scores by hand calibrate or measure a run: the others would be biased or circular."""
+    return standing_scores(StaffScore.objects.filter(answer__question=question, origin=Origin.HAND))
+
+
+def score_answer(marker: Membership, answer: Answer, mark: Mark, origin: Origin = Origin.HAND) -> None:
+    score_answers(marker, answer.question, {answer.pk: mark}, origin)
+
+
+@transaction.atomic
+def score_answers(marker: Membership, question: Question, marks: Mapping[int, Mark], origin: Origin) -> None:
+    """Give each answer, by id, its mark in place of this marker's earlier one, and log it."""
+    freeze_rubrics([question])
+    answer_ids = sorted(marks)
+    for start in range(0, len(answer_ids), BATCH):
+        _score_batch(marker, question, {pk: marks[pk] for pk in answer_ids[start : start + BATCH]}, origin)
+
+
+@transaction.atomic
+def withdraw_score(marker: Membership, answer: Answer) -> None:
+    scores = answer.staff_scores.all()
+    before = standing_scores(scores)
+    if scores.filter(marker=marker).exclude(origin=Origin.APPEAL).delete()[0]:
+        log_scores(marker, gettext_noop("withdrew a score"), answer.question, [answer.pk], before)
+
+
+def log_scores(
+    actor: Membership, action: str, question: Question, answer_ids: list[int], before: Mapping[int, Decimal]
+) -> None:
+    """One line for each author, with the standing score before and now."""
+    after = standing_scores(StaffScore.objects.filter(answer_id__in=answer_ids))
+    authors: dict[int, list[int | None]] = defaultdict(list)
+    authorships = Authorship.objects.filter(submission__answers__in=answer_ids)
+    for answer_id, member_id in authorships.values_list("submission__answers", "member_id"):
+        authors[answer_id].append(member_id)
+    about = f"{question.assignment} · {question}"
+    Event.objects.bulk_create(
+        log.entry(actor, action, about=about, subject_id=author, before=before.get(pk), after=after.get(pk))
+        for pk in answer_ids
+        for author in authors[pk] or [None]
+    )
+
+
+def _score_batch(marker: Membership, question: Question, marks: dict[int, Mark], origin: Origin) -> None:
+    now = timezone.now()
+    answers = question.answers.in_pool().filter(pk__in=marks).select_for_update(of=["self"]).order_by("pk")
+    submission_ids = list(answers.values_list("submission_id", flat=True))
+    if len(submission_ids) < len(marks):
+        raise Refused(_("An answer can be scored only once its authors can no longer change it."))
+    Submission.objects.filter(pk__in=submission_ids, frozen_at=None).update(frozen_at=now)
+
+    scores = StaffScore.objects.filter(answer_id__in=marks)
+    before = standing_scores(scores)
+    if origin != Origin.APPEAL:
+        scores.filter(marker=marker).exclude(origin=Origin.APPEAL).delete()
+    StaffScore.objects.bulk_create(
+        StaffScore(
+            answer_id=answer_id,
+            marker=marker,
+            origin=origin,
+            is_decisive=marker.is_instructor or origin == Origin.APPEAL,
+            value=mark.value,
+            levels=list(mark.levels),
+            comment=mark.comment,
+            scored_at=now,
+        )
+        for answer_id, mark in marks.items()
+    )
+    log_scores(marker, gettext_noop("scored an answer"), question, list(marks), before)

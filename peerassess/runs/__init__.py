@@ -1,0 +1,1 @@
+"""Scheduled grading and clustering runs, and their stored results."""

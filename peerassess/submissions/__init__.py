@@ -1,0 +1,1 @@
+"""Drafts, hand-ins, attachments and anonymizing."""

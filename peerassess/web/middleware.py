@@ -1,0 +1,29 @@
+from http import HTTPStatus
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from peerassess.refusals import Conflict, Refused
+from peerassess.web.rules import Request
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Shows a refusal that no view caught, so that a plain button needs no error handling of its own.
+
+    A view whose form holds someone's writing catches `Refused` itself, and shows the writing again.
+    """
+
+    def process_exception(self, request: Request, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Refused):
+            return None
+        status = HTTPStatus.CONFLICT if isinstance(exception, Conflict) else HTTPStatus.BAD_REQUEST
+        if request.htmx:
+            return HttpResponse(str(exception), content_type="text/plain; charset=utf-8", status=status)
+        came_from = request.headers.get("Referer", "")
+        if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, request.get_host()):
+            messages.error(request, str(exception))
+            return redirect(came_from)
+        return render(request, "refused.html", {"reason": str(exception)}, status=status)

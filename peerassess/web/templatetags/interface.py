@@ -1,0 +1,60 @@
+"""Tags and filters that every template has."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django import template
+from django.template.context import RequestContext
+from django.urls import NoReverseMatch, reverse
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.assignments.marks import to_hundredths
+from peerassess.assignments.models import Assignment
+
+register = template.Library()
+
+
+@register.filter
+def moment(value: datetime | None) -> str:
+    """A time on the course's clock, always with its zone."""
+    if not value:
+        return ""
+    local = timezone.localtime(value)
+    pattern = _("D j M, H:i") if local.year == timezone.now().year else _("D j M Y, H:i")
+    return format_html(
+        '<time datetime="{}">{} {}</time>',
+        local.isoformat(),
+        formats.date_format(local, pattern),
+        local.tzname(),
+    )
+
+
+@register.filter
+def score(value: Decimal | float | None) -> str:
+    """A score to two places at most. No grade is never shown as a number."""
+    if not isinstance(value, Decimal | float | int):
+        return format_html('<span class="muted">{}</span>', _("No grade"))
+    return formats.number_format(to_hundredths(value).normalize() + 0)
+
+
+@register.simple_tag
+def phase_badge(assignment: Assignment) -> str:
+    phase = phase_of(assignment)
+    label = _("Scheduled") if phase == Phase.DRAFT and assignment.published_at else phase.label
+    return format_html('<span class="badge phase-{}">{}</span>', phase.value, label)
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: RequestContext, label: str, route: str, *arguments: object) -> str:
+    """A navigation link. It is current on its own route, and on any whose name is its name and a suffix."""
+    try:
+        url = reverse(route, args=arguments)
+    except NoReverseMatch:
+        return ""
+    match = context.request.resolver_match
+    if match and f"{match.url_name}-".startswith(f"{route}-"):
+        return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
+    return format_html('<a href="{}">{}</a>', url, label)

@@ -1,0 +1,9 @@
+"""Each module of pages ends with its own routes."""
+
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("peerassess.web.student.urls")),
+    path("staff/", include("peerassess.web.staff.urls")),
+    path("admin/", include("peerassess.web.admin.urls")),
+]

@@ -1,0 +1,29 @@
+// What every page can do. A page's own behaviour lives in a module of its own.
+
+const toast = document.getElementById("toast");
+let hiding;
+
+export function announce(text) {
+  toast.textContent = text;
+  clearTimeout(hiding);
+  hiding = setTimeout(() => (toast.textContent = ""), 8000);
+}
+
+// A refusal arrives as plain text; anything else is a fault that the reader can only retry.
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const refused = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  announce(refused ? xhr.responseText : toast.dataset.failed);
+});
+document.addEventListener("htmx:sendError", () => announce(toast.dataset.failed));
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  await navigator.clipboard.writeText(button.dataset.copy);
+  announce(toast.dataset.copied);
+});

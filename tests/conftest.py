@@ -1,0 +1,45 @@
+import pytest
+from django.test import Client
+from hypothesis import settings
+
+from tests.factories import make_course, make_member, make_user
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def course(db):
+    return make_course()
+
+
+@pytest.fixture
+def instructor(course):
+    return make_member(course, "instructor")
+
+
+@pytest.fixture
+def assistant(course):
+    return make_member(course, "assistant")
+
+
+@pytest.fixture
+def student(course):
+    return make_member(course)
+
+
+@pytest.fixture
+def admin(db):
+    return make_user(is_admin=True, can_teach=True)
+
+
+@pytest.fixture
+def client_of(db):
+    """A test client that is signed in as the given member or user."""
+
+    def signed_in(person):
+        client = Client()
+        client.force_login(getattr(person, "user", person))
+        return client
+
+    return signed_in
