@@ -1,5 +1,6 @@
 """`peerassess preview`: what an import would understand of a file."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def preview(kind: str, file: Path, columns: tuple[str, ...], teams: bool) -> Non
     if not all("=" in column for column in columns):
         raise click.BadParameter("write it as HEADER=ROLE", param_hint="--column")
     mapping = {header: role for header, _, role in (column.rpartition("=") for column in columns)}
-    source = click.get_binary_stream("stdin").read() if str(file) == "-" else file
+    source = sys.stdin.buffer.read() if str(file) == "-" else file
     rows: Iterable[tuple[Cell, ...]]
     try:
         if kind == "roster":

@@ -14,23 +14,25 @@ _ADDRESS = re.compile(rf"(?<![^\s<(,;\"])({EMAIL.pattern})")
 def with_header(table: Table, *, pasted: bool) -> Table:
     """Sort each line's cells by what they look like. A table with a header of its own is left alone."""
     rows = [*table.above, (table.header_row, table.header), *table.rows]
-    header = " ".join(table.header)
-    if _ADDRESS.search(header) or any(_STUDENT_NUMBER.fullmatch(cell.strip()) for cell in table.header):
-        if all("@" not in "".join(cells) for _, cells in table.above):
-            rows = rows[len(table.above) :]  # a title
-    elif len(table.header) > 1:
+    if len(table.header) > 1:
+        is_list = any(
+            _ADDRESS.search(cell) or _STUDENT_NUMBER.fullmatch(cell.strip()) for cell in table.header
+        )
+    else:
+        is_list = pasted or any("@" in "".join(cells) for _, cells in rows)
+    if not is_list:
         return table
-    elif addressed := [n for n, (_, cells) in enumerate(rows) if "@" in "".join(cells)]:
-        rows = rows[addressed[0] :]
-    elif not pasted:
-        return table
+    addressed = ["@" in "".join(cells) for _, cells in rows[:2]]
+    if addressed == [False, True] and rows[1][0] > rows[0][0] + 1:
+        del rows[0]  # a title, set off by an empty line
     people = [(number, person) for number, cells in rows for person in _people(cells)]
     return replace(table, header=_HEADER, rows=people, above=[])
 
 
 def _people(cells: list[str]) -> list[list[str]]:
     parts = _ADDRESS.split(",".join(cells))
-    if len(parts) > 3:  # `Name <address>, Name <address>, ...`
+    if len(parts) > 3 or (len(parts) == 3 and parts[0].endswith("<") and not _trim(parts[2])):
+        # `Name <address>, Name <address>, ...`
         return [
             [_trim(name), address, "", ""] for name, address in zip(parts[::2], parts[1::2], strict=False)
         ]

@@ -26,7 +26,7 @@ STAFF_COLUMNS = {
 _NO_SCORE = {"", "-", "--", "–", "—", "n/a", "na", "null", "none", "not yet graded"}
 _SCORE = re.compile(
     r"(?P<points>[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?) ?"
-    r"(?:(?P<percent>%)|/ ?(?P<out_of>\d+(?:[.,]\d+)?)|pts?\.?|points?|puntos?|punkte?)?"
+    r"(?:(?P<percent>%)|/ ?(?P<out_of>[1-9]\d*(?:[.,]\d+)?)|pts?\.?|points?|puntos?|punkte?)?"
 )
 
 

@@ -11,13 +11,16 @@ from peerassess.tables.formulas import unguard
 from peerassess.tables.table import MAX_CELL_LENGTH, MAX_ROWS, Row, TableError
 
 SEPARATORS = (",", ";", "\t", "|")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 csv.field_size_limit(MAX_CELL_LENGTH)
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
     """The text of a file, and the encoding in which to write it back."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # Answers hold odd symbols, so Unicode that decodes is right however untidy the library finds it.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise TableError(name, "this is not a table; save it as CSV (UTF-8) or XLSX")
     return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
