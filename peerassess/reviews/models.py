@@ -3,16 +3,30 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peerassess.assignments.models import Assignment
-from peerassess.courses.models import Membership
+from peerassess.assignments.models import Assignment, Question
+from peerassess.courses.models import Course, Membership, Team
 from peerassess.fields import public_id_field, score_field, score_in_range
-from peerassess.submissions.models import Answer, Submission
+from peerassess.submissions.models import MAX_ANSWER_LENGTH, Answer, Submission
 
 
 class ReviewQuerySet(models.QuerySet["Review"]):
     def done(self) -> "ReviewQuerySet":
         """Finished peer reviews that staff have not excluded: the only ones that count for anything."""
         return self.filter(kind=Review.Kind.PEER, state=Review.State.FINISHED, excluded_at=None)
+
+    def peer(self) -> "ReviewQuerySet":
+        return self.filter(kind=Review.Kind.PEER)
+
+    def unfinished(self) -> "ReviewQuerySet":
+        """What a grader may still come back to, in time or not."""
+        return self.filter(state__in=[Review.State.LEASED, Review.State.EXPIRED])
+
+    def under_way(self) -> "ReviewQuerySet":
+        return self.peer().filter(state=Review.State.LEASED).exclude(expires_at__lte=timezone.now())
+
+    def open_reports(self) -> "ReviewQuerySet":
+        """Declined work that staff have yet to look at."""
+        return self.filter(state=Review.State.DECLINED, decline_resolved_at=None)
 
 
 class Review(models.Model):
@@ -27,6 +41,8 @@ class Review(models.Model):
         EXPIRED = "expired", _("Expired")
         FINISHED = "finished", _("Finished")
         DECLINED = "declined", _("Declined")
+        # The work left the pool, or its grader may no longer review it.
+        CANCELLED = "cancelled", _("Cancelled")
 
     public_id = public_id_field()
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reviews")
@@ -35,10 +51,16 @@ class Review(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.PEER)
     state = models.CharField(max_length=10, choices=State, default=State.LEASED)
     leased_at = models.DateTimeField(default=timezone.now)
+    # A review that was allocated beforehand shows nothing, and may move, until its grader opens it.
+    opened_at = models.DateTimeField(null=True, blank=True)
+    is_manual = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
     excluded_at = models.DateTimeField(null=True, blank=True)
     decline_reason = models.TextField(blank=True)
+    decline_resolved_at = models.DateTimeField(null=True, blank=True)
+    draft = models.JSONField(default=dict, blank=True)  # The form as last typed, unchecked.
+    draft_version = models.PositiveIntegerField(default=0)
     helpfulness = models.PositiveSmallIntegerField(null=True, blank=True)  # The author's rating.
 
     objects = ReviewQuerySet.as_manager()
@@ -53,6 +75,15 @@ class Review(models.Model):
                 fields=["assignment", "expires_at"], condition=Q(state="leased"), name="open_leases"
             ),
         ]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in (self.State.LEASED, self.State.EXPIRED)
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Its time ran out, whether or not anything has marked it as expired yet."""
+        return self.is_unfinished and self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 class ScoreQuerySet(models.QuerySet["Score"]):
@@ -117,3 +148,56 @@ class Flag(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["review", "raised_by"], name="one_flag_an_author")]
+
+
+class Separation(models.Model):
+    """Two students who never review each other, in any assignment of their course."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="separations")
+    first = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(first__lt=models.F("second")), name="pair_is_in_order"),
+            models.UniqueConstraint(fields=["first", "second"], name="one_separation_a_pair"),
+        ]
+
+
+class FormerTeam(models.Model):
+    """Whoever left a team may have helped with its work, even if it was handed in afterwards."""
+
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="former_teams")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "team"], name="former_team_once")]
+
+
+class Example(models.Model):
+    """An answer that staff wrote and scored, for students to practise on."""
+
+    public_id = public_id_field()
+    question = models.ForeignKey(Question, models.CASCADE, related_name="examples")
+    text = models.TextField(_("example answer"), max_length=MAX_ANSWER_LENGTH)
+    value = score_field()
+    levels = models.JSONField(default=list, blank=True)
+    comment = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [score_in_range("value")]
+
+
+class PracticeReview(models.Model):
+    example = models.ForeignKey(Example, models.CASCADE, related_name="attempts")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="practice_reviews")
+    value = score_field()
+    levels = models.JSONField(default=list, blank=True)
+    comment = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            score_in_range("value"),
+            models.UniqueConstraint(fields=["example", "member"], name="one_attempt_an_example"),
+        ]

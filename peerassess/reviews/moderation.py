@@ -1,0 +1,71 @@
+"""What staff do about a bad review, a flag or declined work. All of it is logged."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.refusals import Conflict, Refused
+from peerassess.reviews.loads import shift_loads
+from peerassess.reviews.models import Flag, Review
+
+MAX_REASON_LENGTH = 2000
+
+
+def checked_reason(reason: str) -> str:
+    if len(reason) > MAX_REASON_LENGTH:
+        raise Refused(_("A reason may have at most %(limit)s characters.") % {"limit": MAX_REASON_LENGTH})
+    return reason.strip()
+
+
+@transaction.atomic
+def exclude_review(staff: Membership, review: Review, reason: str = "") -> None:
+    """Hide a review from its author and from every later run. It no longer counts for its grader either."""
+    reason, now = checked_reason(reason), timezone.now()
+    if not Review.objects.done().filter(pk=review.pk).update(excluded_at=now):
+        raise Conflict(_("Only a finished peer review that still counts can be excluded."))
+    review.excluded_at = now
+    review.flags.filter(resolved_at=None).update(resolved_at=now)
+    shift_loads({review.submission_id: -1})
+    _record(staff, gettext_noop("excluded a review"), review, reason)
+
+
+@transaction.atomic
+def restore_review(staff: Membership, review: Review, reason: str = "") -> None:
+    reason = checked_reason(reason)
+    if not Review.objects.filter(pk=review.pk, excluded_at__isnull=False).update(excluded_at=None):
+        raise Conflict(_("This review is not excluded."))
+    review.excluded_at = None
+    shift_loads({review.submission_id: 1})
+    _record(staff, gettext_noop("restored a review"), review, reason)
+
+
+@transaction.atomic
+def resolve_flag(staff: Membership, flag: Flag) -> None:
+    """Close a flag and keep the review. Excluding a review closes its flags by itself."""
+    if Flag.objects.filter(pk=flag.pk, resolved_at=None).update(resolved_at=timezone.now()):
+        _record(staff, gettext_noop("kept a flagged review"), flag.review)
+
+
+@transaction.atomic
+def resolve_decline(staff: Membership, review: Review, *, accept: bool = True) -> None:
+    """Close a report of blank or off-topic work. If it is not accepted, its grader owes the review again."""
+    report = Review.objects.open_reports().filter(pk=review.pk)
+    if accept:
+        if report.update(decline_resolved_at=timezone.now()):
+            _record(staff, gettext_noop("accepted a report of blank or off-topic work"), review)
+    elif report.update(decline_resolved_at=timezone.now(), state=Review.State.LEASED, expires_at=None):
+        _record(staff, gettext_noop("sent declined work back to its reviewer"), review)
+
+
+def _record(staff: Membership, action: str, review: Review, reason: str = "") -> None:
+    log.record(
+        staff,
+        action,
+        about=review.assignment,
+        subject_id=review.grader_id,
+        after={"review": review.public_id},
+        reason=reason,
+    )
