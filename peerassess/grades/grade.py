@@ -1,0 +1,143 @@
+"""One student's grade for one assignment: what goes into it, and the arithmetic."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.assignments.marks import to_hundredths
+from peerassess.fields import MAX_SCORE
+from peerassess.grades.models import Part
+
+ZERO = Decimal("0.00")
+
+
+class Missing(models.TextChoices):
+    """Why there is no grade."""
+
+    EXCUSED = "excused", _("Excused")
+    STILL_WORKING = "still-working", _("The work is not final yet")
+    NOTHING_HANDED_IN = "nothing-handed-in", _("Nothing was handed in")
+    UNANSWERED = "unanswered", _("A question has no answer")
+    UNSCORED = "unscored", _("An answer has not been graded yet")
+    UNCONFIRMED = "unconfirmed", _("An answer waits for staff to confirm its grade")
+    STILL_REVIEWING = "still-reviewing", _("There is still time to write the remaining reviews")
+    UNRATED = "unrated", _("The reviews written have not been graded yet")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A run's grade in points that add up exactly, as shown."""
+
+    reviews: int
+    peers: Decimal
+    graders: Decimal
+    text: Decimal
+    scale: Decimal
+
+
+@dataclass(frozen=True)
+class AnswerGrade:
+    """A staff score, or a run's grade with its explanation, or the reason for having neither."""
+
+    question_id: int
+    weight: Decimal
+    answer_id: int | None = None
+    value: Decimal | None = None
+    explanation: Explanation | None = None
+    missing: Missing | None = None
+
+
+@dataclass(frozen=True)
+class Overridden:
+    value: Decimal
+    reason: str
+
+
+@dataclass(frozen=True)
+class Grade:
+    """Grades run from 0 to 10. None is no grade, and `missing` says why."""
+
+    member_id: int
+    points_possible: Decimal
+    submission_id: int | None = None
+    answers: tuple[AnswerGrade, ...] = ()
+    is_working: bool = False
+    late_penalty: int = 0  # In percent.
+    grader_weight: int = 0  # In percent; 0 where no review was required.
+    accuracy: Decimal | None = None
+    reviews_done: int = 0
+    reviews_required: int = 0
+    is_reviewing: bool = False
+    overrides: dict[Part, Overridden] = field(default_factory=dict)
+    is_excused: bool = False
+
+    @property
+    def author_weight(self) -> int:
+        return 100 - self.grader_weight
+
+    @cached_property
+    def before_penalty(self) -> Decimal | None:
+        earned = [answer.weight * answer.value for answer in self.answers if answer.value is not None]
+        if not earned or len(earned) < len(self.answers):
+            return None
+        return to_hundredths(sum(earned) / sum((answer.weight for answer in self.answers), ZERO))
+
+    @property
+    def computed_author(self) -> Decimal | None:
+        if self.before_penalty is None:
+            return None
+        return to_hundredths(self.before_penalty * (100 - self.late_penalty) / 100)
+
+    @property
+    def computed_grader(self) -> Decimal | None:
+        if self.is_reviewing or not self.reviews_required:
+            return None
+        if not self.reviews_done:
+            return ZERO
+        if self.accuracy is None:
+            return None
+        done = min(self.reviews_done, self.reviews_required)
+        return to_hundredths(self.accuracy * done / self.reviews_required)
+
+    @property
+    def computed_final(self) -> Decimal | None:
+        """A part that carries no weight cannot hold the final grade up."""
+        parts = [(self.author_weight, self.author), (self.grader_weight, self.grader)]
+        if any(weight and value is None for weight, value in parts):
+            return None
+        return to_hundredths(sum((weight * value for weight, value in parts if value), ZERO) / 100)
+
+    @cached_property
+    def author(self) -> Decimal | None:
+        return self._standing(Part.AUTHOR, self.computed_author)
+
+    @cached_property
+    def grader(self) -> Decimal | None:
+        return self._standing(Part.GRADER, self.computed_grader)
+
+    @cached_property
+    def final(self) -> Decimal | None:
+        return None if self.is_excused else self._standing(Part.FINAL, self.computed_final)
+
+    @property
+    def points(self) -> Decimal | None:
+        """The final grade on the gradebook's scale."""
+        return None if self.final is None else to_hundredths(self.final * self.points_possible / MAX_SCORE)
+
+    @property
+    def missing(self) -> Missing | None:
+        if self.final is not None:
+            return None
+        if self.is_excused:
+            return Missing.EXCUSED
+        if self.author is not None or not self.author_weight:
+            return Missing.STILL_REVIEWING if self.is_reviewing else Missing.UNRATED
+        if self.is_working:
+            return Missing.STILL_WORKING
+        return next((each.missing for each in self.answers if each.missing), Missing.NOTHING_HANDED_IN)
+
+    def _standing(self, part: Part, computed: Decimal | None) -> Decimal | None:
+        return self.overrides[part].value if part in self.overrides else computed

@@ -1,0 +1,145 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.fields import score_field, score_in_range
+from peerassess.submissions.models import Answer
+
+MAX_REASON_LENGTH = 2_000
+
+
+class Part(models.TextChoices):
+    AUTHOR = "author", _("Grade as author")
+    GRADER = "grader", _("Grade as reviewer")
+    FINAL = "final", _("Final grade")
+
+
+class Override(models.Model):
+    """An instructor's grade in place of the computed one. Runs never touch it."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="overrides")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="overrides")
+    part = models.CharField(max_length=10, choices=Part)
+    value = score_field()
+    reason = models.TextField()
+
+    class Meta:
+        constraints = [
+            score_in_range("value"),
+            models.UniqueConstraint(fields=["assignment", "member", "part"], name="one_override_a_part"),
+        ]
+
+
+class Excusal(models.Model):
+    """The assignment does not count for this student, for better or worse."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="excusals")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="excusals")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "member"], name="excused_once")]
+
+
+class Release(models.Model):
+    """One act of showing grades to the class, or to one student."""
+
+    class State(models.TextChoices):
+        UNDER_WAY = "under-way", _("Under way")
+        FINISHED = "finished", _("Released")
+        OUTDATED = "outdated", _("Stopped: grades changed after you looked at them")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="releases")
+    member = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")  # None: the class.
+    released_by = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.UNDER_WAY)
+    fingerprint = models.CharField(max_length=64, blank=True)  # Of the changes that the instructor saw.
+    attempt = models.PositiveIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    requested_at = models.DateTimeField(default=timezone.now)
+    alive_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment"], condition=Q(state="under-way"), name="one_release_at_a_time"
+            )
+        ]
+
+
+class ReleasedGradeQuerySet(models.QuerySet["ReleasedGrade"]):
+    def current(self) -> "ReleasedGradeQuerySet":
+        """What students see. A row never changes: whatever differs in a later release is a new row."""
+        return self.filter(is_current=True)
+
+
+class ReleasedGrade(models.Model):
+    """One student's grades as a release pinned them. None is no grade, which is not 0."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="grades")
+    attempt = models.PositiveIntegerField(default=0)
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="released_grades")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="released_grades")
+    is_current = models.BooleanField(default=False)
+    author = score_field(null=True)
+    grader = score_field(null=True)
+    final = score_field(null=True)
+    points = models.DecimalField(max_digits=7, decimal_places=2, null=True)
+    is_excused = models.BooleanField(default=False)
+    sheet = models.JSONField()  # A `Sheet`: how the grades came about, and the feedback.
+    digest = models.CharField(max_length=64)  # Of the sheet, to tell quickly who changes.
+    # When a release, other than on appeal, last changed these grades. The time to appeal runs from then.
+    graded_at = models.DateTimeField()
+
+    objects = ReleasedGradeQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment", "member"], condition=Q(is_current=True), name="one_current_grade"
+            )
+        ]
+
+
+class Appeal(models.Model):
+    class Outcome(models.TextChoices):
+        UPHELD = "upheld", _("The grade stands")
+        CHANGED = "changed", _("The grade was changed")
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="appeals")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="appeals")
+    # None: it is about something else, such as the grade as reviewer or a late penalty.
+    answer = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="appeals")
+    reason = models.TextField()
+    raised_at = models.DateTimeField(default=timezone.now)
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    reply = models.TextField(blank=True)
+    decided_by = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["raised_at", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["answer"], condition=Q(outcome=""), name="one_open_appeal_an_answer"
+            ),
+            models.UniqueConstraint(
+                fields=["assignment", "member"],
+                condition=Q(outcome="", answer=None),
+                name="one_other_open_appeal",
+            ),
+        ]
+
+
+class Claim(models.Model):
+    """Keeps an answer in the queue from everyone but its holder, for a while."""
+
+    answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="claim")
+    holder = models.ForeignKey(Membership, models.CASCADE, related_name="claims")
+    expires_at = models.DateTimeField()
