@@ -1,5 +1,10 @@
 """How the domain says no. Pages and API show the message as it is, so it names the cause."""
 
+from collections.abc import Collection
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db.models import Model
+from django.utils.text import capfirst
 from django_stubs_ext import StrOrPromise
 
 
@@ -12,3 +17,14 @@ class Refused(Exception):
 
 class Conflict(Refused):
     """Someone else, or another tab, got there first."""
+
+
+def refuse_if_invalid(row: Model, exclude: Collection[str] = ()) -> None:
+    """Hold a row to its model's own limits and constraints, before the database has to."""
+    try:
+        row.full_clean(exclude)
+    except ValidationError as invalid:
+        name, (message, *_) = next(iter(invalid.message_dict.items()))
+        if name != NON_FIELD_ERRORS:
+            message = f"{capfirst(getattr(row._meta.get_field(name), 'verbose_name', name))}: {message}"
+        raise Refused(message) from None
