@@ -18,7 +18,7 @@ class Missing(models.TextChoices):
     """Why there is no grade."""
 
     EXCUSED = "excused", _("Excused")
-    STILL_WORKING = "still-working", _("The work is not final yet")
+    STILL_WORKING = "still-working", _("There is still time to hand in")
     NOTHING_HANDED_IN = "nothing-handed-in", _("Nothing was handed in")
     UNANSWERED = "unanswered", _("A question has no answer")
     UNSCORED = "unscored", _("An answer has not been graded yet")

@@ -1,0 +1,149 @@
+"""What instructors decide about a grade. Students see none of it before the next release."""
+
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.marks import plain_mark
+from peerassess.assignments.models import Assignment
+from peerassess.courses import log
+from peerassess.courses.models import Event, Membership, Role
+from peerassess.grades.computed import grades_of
+from peerassess.grades.grade import ZERO, Missing
+from peerassess.grades.models import MAX_REASON_LENGTH, Excusal, Override, Part
+from peerassess.refusals import Refused
+
+OVERRODE = {
+    Part.AUTHOR: gettext_noop("overrode the grade as author"),
+    Part.GRADER: gettext_noop("overrode the grade as reviewer"),
+    Part.FINAL: gettext_noop("overrode the final grade"),
+}
+
+
+@transaction.atomic
+def override_grade(
+    instructor: Membership,
+    assignment: Assignment,
+    student: Membership,
+    part: Part,
+    value: Decimal,
+    reason: str,
+) -> None:
+    """A team has one grade as authors, so overriding it does so for them all."""
+    _check(instructor, assignment, student)
+    if part == Part.GRADER and not assignment.is_peer_reviewed:
+        raise Refused(_("Nobody reviews in this assignment, so it has no grade as reviewer."))
+    grades = grades_of(assignment, sharing(assignment, student, part))
+    before = {member_id: getattr(grade, part) for member_id, grade in grades.items()}
+    _override(instructor, assignment, before, part, plain_mark(value).value, written(reason))
+
+
+@transaction.atomic
+def remove_override(instructor: Membership, assignment: Assignment, student: Membership, part: Part) -> None:
+    _check(instructor, assignment, student)
+    members = sharing(assignment, student, part)
+    grades = grades_of(assignment, members)
+    assignment.overrides.filter(member__in=members, part=part).delete()
+    Event.objects.bulk_create(
+        log.entry(
+            instructor,
+            gettext_noop("removed an override"),
+            about=f"{assignment} · {part.label}",
+            subject_id=member_id,
+            before=grade.overrides[part].value,
+            after=getattr(grade, f"computed_{part}"),
+        )
+        for member_id, grade in grades.items()
+        if part in grade.overrides
+    )
+
+
+@transaction.atomic
+def give_zero_for_missing_work(instructor: Membership, assignment: Assignment) -> int:
+    """0 as author for all who handed nothing in, can no longer do so, and are not excused."""
+    require_instructor(instructor, assignment)
+    grades = grades_of(assignment)
+    absent = [member_id for member_id, grade in grades.items() if grade.missing == Missing.NOTHING_HANDED_IN]
+    _override(instructor, assignment, dict.fromkeys(absent), Part.AUTHOR, ZERO, _("Nothing was handed in."))
+    return len(absent)
+
+
+@transaction.atomic
+def set_excused(instructor: Membership, assignment: Assignment, student: Membership, excused: bool) -> None:
+    _check(instructor, assignment, student)
+    if excused:
+        changed = Excusal.objects.get_or_create(assignment=assignment, member=student)[1]
+    else:
+        changed = assignment.excusals.filter(member=student).delete()[0] > 0
+    if changed:
+        action = gettext_noop("excused a student") if excused else gettext_noop("stopped excusing a student")
+        log.record(instructor, action, about=assignment, subject_id=student.pk)
+
+
+def sharing(assignment: Assignment, student: Membership, part: Part) -> QuerySet[Membership]:
+    """The students who have this grade in common with this one, who is among them."""
+    roster = assignment.course.members.students()
+    authorship = assignment.authorships.filter(member=student).first() if part == Part.AUTHOR else None
+    if authorship:
+        return roster.filter(authorships__submission=authorship.submission_id)
+    return roster.filter(pk=student.pk)
+
+
+def require_instructor(member: Membership, assignment: Assignment) -> None:
+    if not member.is_instructor or member.course_id != assignment.course_id:
+        raise Refused(_("Only an instructor of this course can do that."))
+
+
+def require_student(member: Membership, assignment: Assignment) -> None:
+    is_enrolled = member.role == Role.STUDENT and member.status == Membership.Status.ACTIVE
+    if not is_enrolled or member.course_id != assignment.course_id:
+        raise Refused(_("Only a student on this course's roster has a grade."))
+
+
+def written(reason: str) -> str:
+    if not reason.strip():
+        raise Refused(_("Write down the reason."))
+    if len(reason) > MAX_REASON_LENGTH:
+        raise Refused(_("A reason may have at most %(limit)s characters.") % {"limit": MAX_REASON_LENGTH})
+    return reason.strip()
+
+
+def _check(instructor: Membership, assignment: Assignment, student: Membership) -> None:
+    require_instructor(instructor, assignment)
+    require_student(student, assignment)
+
+
+def _override(
+    instructor: Membership,
+    assignment: Assignment,
+    before: dict[int, Decimal | None],
+    part: Part,
+    value: Decimal,
+    reason: str,
+) -> None:
+    Override.objects.bulk_create(
+        [
+            Override(assignment=assignment, member_id=pk, part=part, value=value, reason=reason)
+            for pk in before
+        ],
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["assignment", "member", "part"],
+        update_fields=["value", "reason"],
+    )
+    lines = [
+        log.entry(
+            instructor,
+            OVERRODE[part],
+            about=assignment,
+            subject_id=pk,
+            before=old,
+            after=value,
+            reason=reason,
+        )
+        for pk, old in before.items()
+    ]
+    Event.objects.bulk_create(lines, batch_size=500)

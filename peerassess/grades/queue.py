@@ -1,0 +1,174 @@
+"""The answers that most need a member of staff, and who is looking at which."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from math import ceil
+
+from django.db import models, transaction
+from django.db.models import Avg, Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import LessThan
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.grades.models import Claim
+from peerassess.refusals import Conflict
+from peerassess.reviews.models import Flag, Score, StaffScore
+from peerassess.runs.models import AnswerResult, Kind, Run
+from peerassess.submissions.models import Answer
+
+ENOUGH_REVIEWS = 2
+DISAGREEMENT = 2.5  # Standard deviation of the peers' scores, in points.
+WIDE_INTERVAL = 1.25  # Times the question's mean width,
+NARROW_INTERVAL = 3  # and never fewer points than this.
+CHECKED_SHARE = 0.03
+CALIBRATING_SHARE = 0.1
+CLAIM_TIME = timedelta(minutes=30)
+
+
+class Reason(models.IntegerChoices):
+    """Most urgent first. Appeals, which go to instructors alone, come before them all."""
+
+    FLAG = 1, _("A review was flagged")
+    REPORTED = 2, _("Reported by a reviewer")
+    TOO_FEW = 3, _("Too few reviews")
+    ESTIMATE = 4, _("Estimate to confirm")
+    DISAGREEMENT = 5, _("Reviewers disagree")
+    WIDE = 6, _("Uncertain grade")
+    RANDOM = 7, _("Random check")
+    CALIBRATES = 8, _("Sets the scale")
+    UNSCORED = 9, _("Needs a score")
+
+
+@dataclass(frozen=True)
+class Share:
+    """The part of the queue that one member of staff has taken on. None is no limit."""
+
+    question_id: int | None = None
+    section_id: int | None = None
+    reason: int | None = None
+
+
+WHOLE = Share()
+
+
+def waiting(assignment: Assignment, share: Share = WHOLE) -> QuerySet[Answer]:
+    """Answers in the queue, most urgent first, each with its most urgent `reason`."""
+    answers = Answer.objects.in_pool().filter(submission__assignment=assignment)
+    answers = answers.annotate(reason=Case(*_reasons(assignment), output_field=models.IntegerField()))
+    limits = {"question": share.question_id, "submission__section": share.section_id, "reason": share.reason}
+    answers = answers.filter(**{name: value for name, value in limits.items() if value is not None})
+    return answers.filter(reason__isnull=False).order_by(
+        "reason", "question__position", "submission__shuffle", "pk"
+    )
+
+
+def count_by_reason(assignment: Assignment, share: Share = WHOLE) -> dict[Reason, int]:
+    counts = waiting(assignment, share).order_by("reason").values_list("reason").annotate(Count("pk"))
+    return {Reason(reason): count for reason, count in counts}
+
+
+def scores_wanted(assignment: Assignment) -> dict[int, int]:
+    """By question id, how many more scores by hand would make a tenth of its answers."""
+    answers = Answer.objects.in_pool().filter(submission__assignment=assignment)
+    by_hand = Exists(StaffScore.objects.filter(answer=OuterRef("pk"), origin=StaffScore.Origin.HAND))
+    counts = answers.values_list("question").annotate(Count("pk"), scored=Count("pk", filter=Q(by_hand)))
+    return {pk: max(0, ceil(total * CALIBRATING_SHARE) - scored) for pk, total, scored in counts}
+
+
+def claim_next(
+    marker: Membership, assignment: Assignment, share: Share = WHOLE, passed: Collection[int] = ()
+) -> Answer | None:
+    """Give up the marker's claims in this assignment, and claim the most urgent answer that is free."""
+    release_claims(marker, assignment)
+    while True:
+        free = waiting(assignment, share).exclude(pk__in=passed).exclude(claim__expires_at__gt=timezone.now())
+        candidates = list(free[:10])
+        if not candidates:
+            return None
+        for answer in candidates:
+            if not _take(marker, answer):
+                continue
+            # Someone may have claimed it, scored it and moved on since the list was read.
+            if waiting(assignment).filter(pk=answer.pk).exists():
+                return answer
+            release_claims(marker, assignment)
+
+
+def claim(marker: Membership, answer: Answer) -> None:
+    if not _take(marker, answer):
+        raise Conflict(_("Someone else is working on that answer."))
+
+
+def release_claims(marker: Membership, assignment: Assignment) -> None:
+    marker.claims.filter(answer__question__assignment=assignment).delete()
+
+
+def holder_of(answer: Answer) -> Membership | None:
+    return Membership.objects.filter(claims__answer=answer, claims__expires_at__gt=timezone.now()).first()
+
+
+@transaction.atomic
+def _take(marker: Membership, answer: Answer) -> bool:
+    now = timezone.now()
+    terms = {"holder": marker, "expires_at": now + CLAIM_TIME}
+    Claim.objects.bulk_create([Claim(answer=answer, **terms)], ignore_conflicts=True)
+    return bool(
+        Claim.objects.filter(Q(holder=marker) | Q(expires_at__lte=now), answer=answer).update(**terms)
+    )
+
+
+def _reasons(assignment: Assignment) -> list[When]:
+    """The first that holds is an answer's reason."""
+    scored = When(Exists(StaffScore.objects.filter(answer=OuterRef("pk"))), then=None)
+    if not assignment.is_peer_reviewed:
+        return [scored, When(pk__isnull=False, then=Reason.UNSCORED)]
+
+    # A flag is about a whole review. It goes with the first answer, so that one person deals with it.
+    flagged = Flag.objects.filter(review__assignment=assignment, resolved_at=None)
+    earlier = Answer.objects.filter(submission=OuterRef("submission"), pk__lt=OuterRef("pk"))
+    declined = assignment.reviews.open_reports()
+    reasons = [
+        When(Q(submission__in=flagged.values("review__submission")) & ~Exists(earlier), then=Reason.FLAG),
+        scored,
+        When(submission__in=declined.values("submission"), then=Reason.REPORTED),
+    ]
+    run = Run.objects.current(assignment, Kind.GRADING)
+    if phase_of(assignment) in (Phase.GRADING, Phase.RELEASED):
+        scores = Score.objects.counted().filter(answer=OuterRef("pk")).values("answer")
+        reviews = Coalesce(Subquery(scores.annotate(count=Count("pk")).values("count")), 0)
+        enough = min(ENOUGH_REVIEWS, assignment.reviews_required)
+        if run:
+            estimates = run.answer_results.filter(is_estimate=True).values("answer")
+            reasons.append(When(pk__in=estimates, then=Reason.ESTIMATE))
+        reasons.append(When(LessThan(reviews, enough), then=Reason.TOO_FEW))
+    return reasons + (_doubts(assignment, run) if run else [])
+
+
+def _doubts(assignment: Assignment, run: Run) -> list[When]:
+    def among(results: QuerySet[AnswerResult], reason: Reason) -> When:
+        return When(pk__in=results.values("answer"), then=reason)
+
+    results = run.answer_results.filter(is_estimate=False).alias(width=F("high") - F("low"))
+    widths = results.values_list("question").annotate(mean_width=Avg("width"))
+    unscored = results.exclude(Exists(StaffScore.objects.filter(answer=OuterRef("answer"))))
+    useful = unscored.filter(answer__submission__withdrawn_at=None).order_by("-usefulness", "answer")
+    return [
+        among(results.filter(spread__gte=DISAGREEMENT), Reason.DISAGREEMENT),
+        *(
+            among(
+                results.filter(question=pk, width__gt=max(NARROW_INTERVAL, WIDE_INTERVAL * mean)), Reason.WIDE
+            )
+            for pk, mean in widths
+        ),
+        When(submission__shuffle__lt=CHECKED_SHARE, then=Reason.RANDOM),
+        *(
+            among(useful.filter(question=pk)[:wanted], Reason.CALIBRATES)
+            for pk, wanted in scores_wanted(assignment).items()
+            if wanted
+        ),
+    ]
