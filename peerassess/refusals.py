@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 
@@ -28,3 +29,12 @@ def refuse_if_invalid(row: Model, exclude: Collection[str] = ()) -> None:
         if name != NON_FIELD_ERRORS:
             message = f"{capfirst(getattr(row._meta.get_field(name), 'verbose_name', name))}: {message}"
         raise Refused(message) from None
+
+
+class StaleDraft(Conflict):
+    """A draft was saved from elsewhere since this copy was loaded. It carries what is saved now."""
+
+    def __init__(self, revision: int, values: dict[str, str]) -> None:
+        super().__init__(_("Newer text was saved from another tab or device. Yours has not replaced it."))
+        self.revision = revision
+        self.values = values

@@ -3,6 +3,7 @@ from random import random
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership, Section, Team
@@ -30,6 +31,8 @@ class Submission(models.Model):
     public_id = public_id_field()
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions")
     authors = models.ManyToManyField(Membership, through="Authorship", related_name="submissions")
+    # Authors of an earlier version, who have left the team. They get no grade from it, and never review it.
+    former_authors = models.ManyToManyField(Membership, blank=True, related_name="former_submissions")
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="submissions")
     section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True, related_name="+")
     label = models.CharField(max_length=200, blank=True)  # Its id in the file it was imported from.
@@ -93,3 +96,71 @@ class Answer(models.Model):
     def readable_text(self) -> str | None:
         """What the models get. None is unknown, which is not the same as blank."""
         return None if self.is_opaque else "\n\n".join(filter(None, [self.text, self.attachment_text]))
+
+
+class Draft(models.Model):
+    """The working copy of one student or team. Its row is what competing tabs and teammates lock."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="drafts")
+    member = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="drafts")
+    team = models.ForeignKey(Team, models.CASCADE, null=True, blank=True, related_name="drafts")
+    texts = models.JSONField(default=dict, blank=True)  # By question id.
+    revision = models.PositiveIntegerField(default=0)
+    saved_at = models.DateTimeField(default=timezone.now)
+    is_handed_in = models.BooleanField(default=False)  # Nothing has changed since the last hand-in.
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(member__isnull=True) ^ Q(team__isnull=True), name="draft_has_one_holder"
+            ),
+            models.UniqueConstraint(fields=["assignment", "member"], name="one_draft_a_member"),
+            models.UniqueConstraint(fields=["assignment", "team"], name="one_draft_a_team"),
+        ]
+
+
+class Version(models.Model):
+    """One hand-in, kept as it was. Its public id is the receipt."""
+
+    public_id = public_id_field()
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="versions")
+    # An author, or the member of staff who accepted a draft.
+    handed_in_by = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
+    handed_in_at = models.DateTimeField(default=timezone.now)
+    was_accepted = models.BooleanField(default=False)
+    texts = models.JSONField(default=dict, blank=True)  # By question id.
+    attachment_ids = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Attachment(models.Model):
+    """An uploaded file. The original, its cleaned copy and its pictures lie in one folder of the storage."""
+
+    class Kind(models.TextChoices):
+        PDF = "pdf", _("PDF document")
+        DOCX = "docx", _("Word document")
+        IMAGE = "image", _("Picture")
+
+    public_id = public_id_field()
+    question = models.ForeignKey(Question, models.CASCADE, related_name="attachments")
+    uploaded_by = models.ForeignKey(Membership, models.CASCADE, related_name="attachments")
+    # Where it is now. With neither, it is kept for an earlier version.
+    draft = models.ForeignKey(Draft, models.SET_NULL, null=True, blank=True, related_name="attachments")
+    answer = models.ForeignKey(Answer, models.SET_NULL, null=True, blank=True, related_name="attachments")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=255)  # As uploaded: never shown to a peer.
+    size = models.PositiveIntegerField()
+    text = models.TextField(blank=True)  # With its writers' names masked.
+    names_hidden = models.PositiveIntegerField(default=0)
+    pictures = models.PositiveSmallIntegerField(default=0)  # A PDF's pages, or the pictures in a document.
+    # It holds a scan or a picture: the models cannot read that, and no name in it was found.
+    is_opaque = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def folder(self) -> str:
+        return f"attachments/{self.public_id}"

@@ -13,8 +13,10 @@ from django.utils.translation import gettext as _
 from peerassess.assignments.deadlines import Phase, phase_of
 from peerassess.assignments.marks import to_hundredths
 from peerassess.assignments.models import Assignment
+from peerassess.markup import render_markdown
 
 register = template.Library()
+register.filter("markdown", render_markdown)
 
 
 @register.filter

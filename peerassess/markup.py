@@ -1,0 +1,152 @@
+"""What people write: Markdown with math and code, checked on entry and made safe on display."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import nh3
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from math_core import LatexError, LatexToMathML
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from peerassess.refusals import Refused
+
+MAX_NESTING = 20
+MAX_FORMULA_LENGTH = 2_000
+MAX_FORMULA_NESTING = 30
+MAX_HIGHLIGHTED_LINE = 500
+
+# Lexers are regular expressions, and some of the rarer ones take minutes over odd input.
+LANGUAGES = """bash sh c cpp c++ csharp css go haskell html java javascript js json julia kotlin latex lisp
+    matlab php prolog py python r ruby rust scala scheme sql swift typescript ts xml yaml"""
+HTML_TAGS = "a blockquote br code div em hr li ol p pre s span strong table tbody td th thead tr ul"
+MATH_TAGS = """math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace
+    msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
+MATH_ATTRIBUTES = """accent accentunder class columnspan depth display displaystyle form height largeop
+    linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy
+    symmetric voffset width"""
+# The content policy forbids style attributes, so alignment becomes a class.
+ALIGNMENT = re.compile(r'<(m?td|th) style="[^"]*?text-align: ?(left|right|center)[^"]*"')
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def checked_text(text: str, limit: int) -> str:
+    """The text as it is stored, or a refusal. It is cheap enough for every autosave."""
+    text = text.replace("\r\n", "\n")
+    if len(text) > limit:
+        message = _("The text has %(length)d characters, and the limit is %(limit)d. Please shorten it.")
+        raise Refused(message % {"length": len(text), "limit": limit})
+    if found := UNSTORABLE.search(text):
+        message = _("Line %(line)d has an invisible character that cannot be stored (%(name)s). Retype it.")
+        name = "NUL" if found[0] == "\0" else f"U+{ord(found[0]):X}"
+        raise Refused(message % {"line": text.count("\n", 0, found.start()) + 1, "name": name})
+    return text
+
+
+def check_markdown(text: str) -> None:
+    """Refuse what could not be shown as its writer meant it."""
+    _parsed(text)
+
+
+def render_markdown(text: str) -> SafeString:
+    """Text that `check_markdown` would refuse, from an import say, is shown as it was typed."""
+    try:
+        tokens = _parsed(text)
+    except Refused:
+        return format_html('<p class="as-typed" dir="auto">{}</p>', text)
+    html = _parser().renderer.render(tokens, _parser().options, {})
+    return mark_safe(_cleaner().clean(ALIGNMENT.sub(r'<\1 class="align-\2"', html)))
+
+
+def _parsed(text: str) -> list[Token]:
+    tokens = _parser().parse(text)
+    for block in tokens:
+        for token in (block, *(block.children or ())):
+            if token.level > MAX_NESTING:
+                message = _("Lists, quotations or emphasis are nested more than %(limit)d levels deep.")
+                raise Refused(message % {"limit": MAX_NESTING})
+            if token.type.startswith("math"):
+                _check_formula(token.content)
+    return tokens
+
+
+def _check_formula(latex: str) -> None:
+    if len(latex) > MAX_FORMULA_LENGTH:
+        message = _("A formula is longer than %(limit)d characters. Split it, or look for a missing $.")
+        raise Refused(message % {"limit": MAX_FORMULA_LENGTH})
+    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall(r"(?<!\\)[{}]", latex))
+    if max(depths, default=0) > MAX_FORMULA_NESTING:
+        message = _("A formula is nested more than %(limit)d levels deep.")
+        raise Refused(message % {"limit": MAX_FORMULA_NESTING})
+
+
+def _formula(_renderer: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+    token = tokens[index]
+    displayed = token.type != "math_inline"
+    try:
+        # Without macros, a formula cannot grow much beyond its source.
+        converter = LatexToMathML(max_expansions=0, fancy_error=False)
+        html = converter.convert_with_local_state(token.content, displaystyle=displayed)
+    except LatexError:
+        html = f'<code class="unread-formula">{escape(token.content)}</code>'
+    return f'<span class="formula" tabindex="0">{html}</span>' if displayed else html
+
+
+def _code(code: str, language: str, _attributes: str) -> str:
+    longest_line = max(map(len, code.split("\n")))
+    if language.lower() not in LANGUAGES.split() or longest_line > MAX_HIGHLIGHTED_LINE:
+        return ""
+    return highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True, classprefix="code-"))
+
+
+def _heading(_renderer: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+    """It looks like a heading, but stays out of the outline of the page around it."""
+    token = tokens[index]
+    return f'<p class="title {token.tag}">' if token.nesting > 0 else "</p>\n"
+
+
+def _image(_renderer: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+    """A link instead: loading it would tell the writer's server who is reading."""
+    address = tokens[index].attrGet("src")
+    return format_html('<a href="{}">{}</a>', address, tokens[index].content or address)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    options = {"html": False, "breaks": True, "highlight": _code, "maxNesting": MAX_NESTING + 2}
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser.use(
+        dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
+    )
+    for rule in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(rule, _formula)
+    parser.add_render_rule("heading_open", _heading)
+    parser.add_render_rule("heading_close", _heading)
+    parser.add_render_rule("image", _image)
+    parser.add_render_rule("table_open", lambda *_: '<div class="table" tabindex="0"><table>')
+    parser.add_render_rule("table_close", lambda *_: "</table></div>")
+    return parser
+
+
+@cache
+def _cleaner() -> nh3.Cleaner:
+    attributes = {tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()}
+    attributes |= {tag: {"class", "tabindex"} for tag in ("code", "div", "p", "span", "td", "th")}
+    return nh3.Cleaner(
+        tags={*HTML_TAGS.split(), *MATH_TAGS.split()},
+        attributes=attributes | {"a": {"href"}, "ol": {"start"}},
+        set_tag_attribute_values={tag: {"dir": "auto"} for tag in ("p", "ol", "ul")},
+        url_schemes={"http", "https", "mailto"},
+        url_relative="deny",
+        link_rel="nofollow noopener noreferrer",
+    )

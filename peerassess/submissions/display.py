@@ -1,0 +1,85 @@
+"""Answers as each kind of reader gets them, for components/answer.html."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from peerassess.courses.models import Membership
+from peerassess.submissions.models import Answer, Attachment, Authorship, Submission
+from peerassess.submissions.names import Names
+
+
+@dataclass(frozen=True)
+class ShownAttachment:
+    assignment_id: str
+    public_id: str
+    kind: str
+    name: str
+    text: str
+    pictures: range
+    offers_original: bool
+
+
+@dataclass(frozen=True)
+class ShownAnswer:
+    text: str
+    attachments: tuple[ShownAttachment, ...] = ()
+    is_opaque: bool = False
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.text.strip() or self.attachments or self.is_opaque)
+
+
+def answers_for_peer(submission: Submission) -> dict[int, ShownAnswer]:
+    """By question id, with nothing that tells who wrote them."""
+    return _answers(submission, writers_of(submission))
+
+
+def answers_for_author(submission: Submission) -> dict[int, ShownAnswer]:
+    return _answers(submission, None)
+
+
+def answer_for_staff(answer: Answer, *, masked: bool = False) -> ShownAnswer:
+    names = writers_of(answer.submission) if masked else None
+    assignment_id = answer.submission.assignment.public_id
+    return shown_answer(assignment_id, answer.text, answer.attachments.all(), names, answer.is_opaque)
+
+
+def writers_of(submission: Submission) -> Names:
+    authors = Authorship.objects.filter(submission=submission).values("member")
+    former = Submission.former_authors.through.objects.filter(submission=submission).values("membership")
+    return Names.of(Membership.objects.filter(pk__in=authors.union(former)))
+
+
+def shown_answer(
+    assignment_id: str,
+    text: str,
+    attachments: Iterable[Attachment],
+    hiding: Names | None,
+    is_opaque: bool = False,
+) -> ShownAnswer:
+    shown = tuple(
+        ShownAttachment(
+            assignment_id=assignment_id,
+            public_id=attachment.public_id,
+            kind=attachment.kind,
+            name=_("Attachment %(number)d") % {"number": number} if hiding else attachment.name,
+            text=hiding.mask(attachment.text) if hiding else attachment.text,
+            pictures=range(1, attachment.pictures + 1),
+            offers_original=not hiding,
+        )
+        for number, attachment in enumerate(attachments, 1)
+    )
+    return ShownAnswer(hiding.mask(text) if hiding else text, shown, is_opaque)
+
+
+def _answers(submission: Submission, hiding: Names | None) -> dict[int, ShownAnswer]:
+    assignment_id = submission.assignment.public_id
+    return {
+        answer.question_id: shown_answer(
+            assignment_id, answer.text, answer.attachments.all(), hiding, answer.is_opaque
+        )
+        for answer in submission.answers.prefetch_related("attachments")
+    }
