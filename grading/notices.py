@@ -1,0 +1,78 @@
+"""Warnings about data, or a set-up, that cannot carry the grades drawn from it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from grading.dataset import Dataset
+from grading.fits import Fits
+from grading.results import AnswerGrade, Notice
+
+# A grader grade rests on a handful of reviews: each should decide at most this share of the final grade.
+MOST_WEIGHT_PER_REVIEW = 0.07
+
+
+def thin_evidence_warning(reviews_per_grader: int, grader_weight: float) -> Notice | None:
+    """For an assignment's set-up. `grader_weight` is the grader grade's share of the final grade, 0 to 1."""
+    if reviews_per_grader <= 0 or grader_weight <= MOST_WEIGHT_PER_REVIEW * reviews_per_grader:
+        return None
+    return Notice(
+        "thin-grader-evidence",
+        f"{grader_weight:.0%} of the final grade would rest on {_counted(reviews_per_grader, 'review')} a "
+        "student, which is too few to tell graders apart well. Ask for more reviews or lower that weight.",
+    )
+
+
+def answer_notices(data: Dataset, answers: Sequence[AnswerGrade[Any]]) -> Iterator[Notice]:
+    if not len(data.score):
+        yield Notice("no-reviews", "There are no peer reviews, so only staff scores give grades.")
+    if count := sum(answer.grade is None for answer in answers):
+        yield Notice("ungraded", f"No grade for {_counted(count, 'answer')} that nobody reviewed.")
+    if count := sum(answer.estimated for answer in answers):
+        yield Notice(
+            "estimated",
+            f"Estimated from the text alone, for staff to confirm: {_counted(count, 'answer')} with no review.",
+        )
+    if count := int(np.sum((data.received == 1) & np.isnan(data.staff))):
+        yield Notice("single-review", f"A single review decides the grade of {_counted(count, 'answer')}.")
+    if count := sum(text is not None and not text.strip() for text in data.texts):
+        yield Notice("blank", f"Left blank: {_counted(count, 'answer')}.")
+
+
+def fit_notices(fits: Fits) -> Iterator[Notice]:
+    data, options = fits.data, fits.options
+    if len(data.score) > 1 and not np.ptp(data.score):
+        yield Notice("all-equal", "All peer scores are the same, so they cannot rank the answers.")
+    elif not len(fits.preferences):
+        yield Notice(
+            "no-preferences",
+            "No grader scored one answer above another, so strict graders cannot be told from weak answers "
+            "and the factorization has no ranking.",
+        )
+    if (groups := _separate_groups(data)) > 1:
+        yield Notice(
+            "separate-groups",
+            f"The class falls into {groups} groups that share no grader, so grades compare less well across "
+            "groups than within them. Staff scores in each group help.",
+        )
+    if options.use_text and options.method == "factorization" and fits.words is None:
+        yield Notice("no-text", "No answer has any text, so the factorization ran without words.")
+    if options.grid_search and fits.search[1] is None:
+        yield Notice("no-grid-search", "There are too few preferences to search for parameters.")
+    if not (fits.with_words if options.method.startswith("factorization") else fits.text_model).converged:
+        yield Notice("not-converged", "The fit stopped before it had fully settled.")
+
+
+def _separate_groups(data: Dataset) -> int:
+    nodes = data.n_graders + data.n_answers
+    links = sparse.coo_array(
+        (data.score + 1, (data.grader, data.n_graders + data.answer)), shape=(nodes, nodes)
+    )
+    return int(connected_components(links, directed=False)[0] - np.sum(data.received == 0))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

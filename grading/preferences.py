@@ -1,0 +1,45 @@
+"""Preference judgements: the pairs of answers that one grader scored differently (eq. 2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grading.dataset import Dataset, Indices, Mask
+
+# Pairs grow with the square of a grader's reviews. Beyond this many reviews, each one is paired with a
+# random sample of the others.
+ALL_PAIRS_UP_TO = 41
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """Places in the data set's reviews: the same grader scored `better[i]` above `worse[i]`."""
+
+    better: Indices
+    worse: Indices
+
+    def __len__(self) -> int:
+        return len(self.better)
+
+    def __getitem__(self, which: Indices | Mask) -> "Preferences":
+        return Preferences(self.better[which], self.worse[which])
+
+
+def preference_judgements(data: Dataset, random: np.random.Generator) -> Preferences:
+    """Seat each grader's reviews in a ring, and pair each review with those that follow it."""
+    ring = np.lexsort((random.random(len(data.score)), data.grader))
+    size = data.given[data.grader]
+    first = (np.cumsum(data.given) - data.given)[data.grader]
+    seat = np.arange(len(ring)) - first
+
+    pairs = [np.empty((2, 0), dtype=np.intp)]
+    for step in range(1, min(size.max(initial=0), ALL_PAIRS_UP_TO) // 2 + 1):
+        # Seats that face each other across an even ring would otherwise meet twice.
+        paired = (2 * step < size) | ((2 * step == size) & (seat < step))
+        pairs.append(np.stack([ring[paired], ring[(first + (seat + step) % size)[paired]]]))
+    one, other = np.concatenate(pairs, axis=1)
+
+    gap = data.score[one] - data.score[other]
+    better, worse = np.where(gap > 0, one, other)[gap != 0], np.where(gap > 0, other, one)[gap != 0]
+    order = np.lexsort((worse, better))
+    return Preferences(better[order], worse[order])

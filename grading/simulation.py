@@ -1,0 +1,77 @@
+"""Simulated classes, for tests and benchmarks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grading.dataset import Floats
+from grading.options import MAX_SCORE
+
+CARELESS_KINDS = ("constant", "random", "upside-down")
+VOCABULARY = 30_000
+TELLING_WORDS = 60
+
+
+@dataclass(frozen=True)
+class SimulatedClass:
+    """Students are numbered from 0, and each one's answer has their number."""
+
+    reviews: list[tuple[int, int, float]]
+    texts: dict[int, str | None]
+    #: The true grade of each answer.
+    quality: dict[int, float]
+    #: Each grader is "careful", "constant", "random" or "upside-down".
+    kinds: dict[int, str]
+    leniency: dict[int, float]
+
+
+def simulate(
+    answers: int, reviews_per_answer: int = 5, *, words: int = 0, careless: float = 0.0, seed: int = 0
+) -> SimulatedClass:
+    """A class in which everyone reviews others' answers, and the share `careless` does so badly.
+
+    Answers have `words` made-up words each, and better answers use more of a few telling ones.
+    """
+    if not 0 < reviews_per_answer < answers:
+        raise ValueError("Reviews per answer must be at least one, and fewer than there are answers.")
+    random = np.random.default_rng(seed)
+    quality = MAX_SCORE * random.beta(3, 2, answers)
+    leniency, noise = random.normal(0, 1, answers), random.uniform(0.7, 1.8, answers)
+    kinds = np.where(random.random(answers) < careless, random.choice(CARELESS_KINDS, answers), "careful")
+
+    ring = random.permutation(answers)
+    steps = 1 + random.choice(answers - 1, reviews_per_answer, replace=False)
+    grader = np.repeat(ring, reviews_per_answer)
+    answer = ring[(np.arange(answers)[:, None] + steps).ravel() % answers]
+    seen = quality[answer] + random.normal(leniency[grader], noise[grader])
+    careless_scores = (
+        random.integers(6, 11, answers)[grader],
+        random.integers(0, 11, len(seen)),
+        MAX_SCORE - seen,
+    )
+    scores = np.select([kinds[grader] == kind for kind in CARELESS_KINDS], careless_scores, seen)
+
+    return SimulatedClass(
+        list(
+            zip(grader.tolist(), answer.tolist(), np.clip(scores.round(), 0, MAX_SCORE).tolist(), strict=True)
+        ),
+        dict(enumerate(_texts(quality, words, random))) if words else dict.fromkeys(range(answers)),
+        dict(enumerate(quality.tolist())),
+        dict(enumerate(kinds.tolist())),
+        dict(enumerate(leniency.tolist())),
+    )
+
+
+def _texts(quality: Floats, words: int, random: np.random.Generator) -> list[str]:
+    letters = random.choice(list("aaabcdeeeefghiiiklmnnooprrssttuuvw"), (VOCABULARY, 10))
+    lengths = random.integers(3, 11, VOCABULARY)
+    vocabulary = np.array(["".join(row[:n]) for row, n in zip(letters, lengths, strict=True)], dtype=object)
+    texts = []
+    for grade in quality:
+        # Log-uniform ranks follow Zipf's law. The rarest words stand in for the telling ones.
+        chosen = (VOCABULARY ** random.random(words)).astype(int) - 1
+        telling = random.random(words) < 0.3 * grade / MAX_SCORE
+        texts.append(
+            " ".join(vocabulary[np.where(telling, -1 - random.integers(TELLING_WORDS, size=words), chosen)])
+        )
+    return texts
