@@ -82,10 +82,12 @@ class Pool:
     def barred(self, member: Membership) -> set[int]:
         return self._of_member[member.pk] | (self._of_team[member.team_id] if member.team_id else set())
 
-    def reaches(self, section_id: int | None, work: Work) -> bool:
+    def reaches(self, grader_section: int | None, work_section: int | None) -> bool:
         if self.assignment.sections == Sections.WITHIN:
-            return work.section_id == section_id
-        return self.assignment.sections == Sections.ANY or not section_id or work.section_id != section_id
+            return work_section == grader_section
+        return (
+            self.assignment.sections == Sections.ANY or not grader_section or work_section != grader_section
+        )
 
     def in_reach(self, section_id: int | None) -> list[Work]:
         """What the section rule leaves to a section's students, in the order in which it joined the pool."""
@@ -93,7 +95,7 @@ class Pool:
             section_id = None
         if section_id not in self._in_reach:
             self._in_reach[section_id] = [
-                each for each in self.work.values() if self.reaches(section_id, each)
+                each for each in self.work.values() if self.reaches(section_id, each.section_id)
             ]
         return self._in_reach[section_id]
 

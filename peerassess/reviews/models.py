@@ -201,3 +201,10 @@ class PracticeReview(models.Model):
             score_in_range("value"),
             models.UniqueConstraint(fields=["example", "member"], name="one_attempt_an_example"),
         ]
+
+
+class AdvanceAllocation(models.Model):
+    """When an assignment's reviews were last dealt out. Work that joins the pool later calls for a top-up."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="advance_allocation")
+    dealt_at = models.DateTimeField(default=timezone.now)

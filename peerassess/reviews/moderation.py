@@ -29,7 +29,7 @@ def exclude_review(staff: Membership, review: Review, reason: str = "") -> None:
     review.excluded_at = now
     review.flags.filter(resolved_at=None).update(resolved_at=now)
     shift_loads({review.submission_id: -1})
-    _record(staff, gettext_noop("excluded a review"), review, reason)
+    log_review(staff, gettext_noop("excluded a review"), review, reason)
 
 
 @transaction.atomic
@@ -39,14 +39,14 @@ def restore_review(staff: Membership, review: Review, reason: str = "") -> None:
         raise Conflict(_("This review is not excluded."))
     review.excluded_at = None
     shift_loads({review.submission_id: 1})
-    _record(staff, gettext_noop("restored a review"), review, reason)
+    log_review(staff, gettext_noop("restored a review"), review, reason)
 
 
 @transaction.atomic
 def resolve_flag(staff: Membership, flag: Flag) -> None:
     """Close a flag and keep the review. Excluding a review closes its flags by itself."""
     if Flag.objects.filter(pk=flag.pk, resolved_at=None).update(resolved_at=timezone.now()):
-        _record(staff, gettext_noop("kept a flagged review"), flag.review)
+        log_review(staff, gettext_noop("kept a flagged review"), flag.review)
 
 
 @transaction.atomic
@@ -55,12 +55,12 @@ def resolve_decline(staff: Membership, review: Review, *, accept: bool = True) -
     report = Review.objects.open_reports().filter(pk=review.pk)
     if accept:
         if report.update(decline_resolved_at=timezone.now()):
-            _record(staff, gettext_noop("accepted a report of blank or off-topic work"), review)
+            log_review(staff, gettext_noop("accepted a report of blank or off-topic work"), review)
     elif report.update(decline_resolved_at=timezone.now(), state=Review.State.LEASED, expires_at=None):
-        _record(staff, gettext_noop("sent declined work back to its reviewer"), review)
+        log_review(staff, gettext_noop("sent declined work back to its reviewer"), review)
 
 
-def _record(staff: Membership, action: str, review: Review, reason: str = "") -> None:
+def log_review(staff: Membership, action: str, review: Review, reason: str = "") -> None:
     log.record(
         staff,
         action,

@@ -1,0 +1,169 @@
+"""Allocating every review at once, for instructors who prefer that to one at a time."""
+
+import heapq
+import random
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.assignments.models import Assignment
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.refusals import Refused
+from peerassess.reviews.eligibility import Pool, Work
+from peerassess.reviews.loads import BATCH, expire_leases, shift_loads
+from peerassess.reviews.models import AdvanceAllocation, Review
+from peerassess.submissions.models import Submission
+
+State = Review.State
+# A hand-in can commit a little after the time that it records.
+COMMIT_DELAY = timedelta(minutes=1)
+
+
+@dataclass
+class Seat:
+    """A review that its grader has not seen, and that can therefore still move to other work."""
+
+    grader: Membership
+    work: Work
+    review: Review | None = None
+
+
+class Dealer:
+    """Finds the least-reviewed work that a grader may have, with one heap for each section."""
+
+    def __init__(self, pool: Pool, seen: dict[int, set[int]]) -> None:
+        self.pool, self.seen = pool, seen
+        self.heaps: dict[int | None, list[tuple[int, float, int]]] = defaultdict(list)
+        for work in pool.work.values():
+            self.shift(work, 0)
+
+    def shift(self, work: Work, change: int) -> None:
+        work.load += change
+        by_section = self.pool.assignment.sections != Assignment.Sections.ANY
+        heapq.heappush(
+            self.heaps[work.section_id if by_section else None], (work.load, random.random(), work.pk)
+        )
+
+    def least_reviewed(self, grader: Membership) -> Work | None:
+        closed = self.pool.barred(grader) | self.seen[grader.pk]
+        heaps = (
+            heap for section, heap in self.heaps.items() if self.pool.reaches(grader.section_id, section)
+        )
+        best = min(filter(None, (self._first(heap, closed) for heap in heaps)), default=None)
+        return self.pool.work[best[2]] if best else None
+
+    def give(self, grader: Membership, work: Work) -> None:
+        self.seen[grader.pk].add(work.pk)
+        self.shift(work, 1)
+
+    def even_out(self, seats: list[Seat]) -> None:
+        """Move seats from well-reviewed work to work that came late or that the last graders had written."""
+        moved = True
+        while moved:
+            moved = False
+            lowest = min((work.load for work in self.pool.work.values()), default=0)
+            for seat in (each for each in seats if each.work.load > lowest + 1):
+                work = self.least_reviewed(seat.grader)
+                if work and work.load + 1 < seat.work.load:
+                    self.seen[seat.grader.pk].discard(seat.work.pk)
+                    self.shift(seat.work, -1)
+                    self.give(seat.grader, work)
+                    seat.work, moved = work, True
+
+    def _first(self, heap: list[tuple[int, float, int]], closed: set[int]) -> tuple[int, float, int] | None:
+        passed = []
+        while heap and (heap[0][2] in closed or self._is_stale(heap[0])):
+            if not self._is_stale(entry := heapq.heappop(heap)):
+                passed.append(entry)
+        first = heap[0] if heap else None
+        for entry in passed:
+            heapq.heappush(heap, entry)
+        return first
+
+    def _is_stale(self, entry: tuple[int, float, int]) -> bool:
+        return entry[0] != self.pool.work[entry[2]].load
+
+
+def allocate_in_advance(assignment: Assignment, staff: Membership | None = None) -> int:
+    """Fill the quota of everyone whose work is in the pool, and return how many reviews that added.
+
+    Students who have handed in nothing may never come, so they are given reviews only when they ask.
+    """
+    if phase_of(assignment) != Phase.REVIEWING:
+        raise Refused(_("Reviews can be allocated only while reviewing is open."))
+    expire_leases(assignment)
+    with transaction.atomic():
+        AdvanceAllocation.objects.update_or_create(
+            assignment=assignment, defaults={"dealt_at": timezone.now()}
+        )
+        authors = assignment.authorships.filter(submission__in=assignment.submissions.in_pool())
+        students = Membership.objects.students().filter(pk__in=authors.values("member_id"))
+        graders = list(students.select_for_update(no_key=True).order_by("pk"))
+        seats = _deal(assignment, {grader.pk: grader for grader in graders})
+        added = _store(assignment, seats)
+        if staff:
+            log.record(staff, gettext_noop("allocated reviews in advance"), about=assignment, after=added)
+    return added
+
+
+def due_for_allocation() -> QuerySet[Assignment]:
+    """Open assignments that are allocated in advance, with work that joined the pool since the last time."""
+    now = timezone.now()
+    reviewing = Assignment.objects.filter(
+        mode=Assignment.Mode.PEERS, review_by__gt=now, released_at=None, course__archived_at=None
+    )
+    pool = Submission.objects.in_pool().filter(assignment=OuterRef("pk"))
+    newcomers = pool.filter(final_at__gt=OuterRef("advance_allocation__dealt_at") - COMMIT_DELAY)
+    first_time = Q(allocation=Assignment.Allocation.IN_ADVANCE, advance_allocation=None) & Exists(pool)
+    return reviewing.filter(first_time | Exists(newcomers))
+
+
+def _deal(assignment: Assignment, graders: dict[int, Membership]) -> list[Seat]:
+    pool = Pool(assignment)
+    seen: dict[int, set[int]] = defaultdict(set)
+    has: Counter[int] = Counter()
+    seats = []
+    for review in assignment.reviews.peer().defer("draft", "decline_reason"):
+        seen[review.grader_id].add(review.submission_id)
+        has[review.grader_id] += review.is_unfinished or (
+            review.state == State.FINISHED and review.excluded_at is None
+        )
+        unseen = review.state == State.LEASED and review.opened_at is None and not review.is_manual
+        if unseen and review.grader_id in graders and review.submission_id in pool.work:
+            seats.append(Seat(graders[review.grader_id], pool.work[review.submission_id], review))
+
+    dealer = Dealer(pool, seen)
+    turns = [
+        grader for grader in graders.values() for _ in range(assignment.reviews_required - has[grader.pk])
+    ]
+    random.shuffle(turns)
+    for grader in turns:
+        if work := dealer.least_reviewed(grader):
+            dealer.give(grader, work)
+            seats.append(Seat(grader, work))
+    random.shuffle(seats)
+    dealer.even_out(seats)
+    return seats
+
+
+def _store(assignment: Assignment, seats: list[Seat]) -> int:
+    changed = [seat for seat in seats if seat.review is None or seat.review.submission_id != seat.work.pk]
+    replaced = [seat.review for seat in changed if seat.review]
+    for start in range(0, len(replaced), BATCH):
+        Review.objects.filter(pk__in=[review.pk for review in replaced[start : start + BATCH]]).delete()
+    Review.objects.bulk_create(
+        (Review(assignment=assignment, grader=seat.grader, submission_id=seat.work.pk) for seat in changed),
+        batch_size=BATCH,
+    )
+    changes = Counter(seat.work.pk for seat in changed)
+    changes.subtract(review.submission_id for review in replaced)
+    shift_loads(changes)
+    return len(changed) - len(replaced)

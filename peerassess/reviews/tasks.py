@@ -1,0 +1,12 @@
+from celery import shared_task
+
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.reviews.dealing import allocate_in_advance, due_for_allocation
+
+
+@shared_task
+def allocate_due_reviews() -> None:
+    """Nobody waits for this: a student who comes first is simply given a review on demand."""
+    for assignment in due_for_allocation():
+        if phase_of(assignment) == Phase.REVIEWING:
+            allocate_in_advance(assignment)
