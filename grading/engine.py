@@ -44,7 +44,7 @@ def grade(
 
     searching = 0.9 * options.grid_search
     fits = Fits(data, options, lambda done: report(searching * done))
-    for part, done in ("search", 0.05), ("without_words", 0.2), ("with_words", 0.45), ("text_model", 0.85):
+    for part, done in ("search", 0.05), ("without_words", 0.2), ("reported", 0.45), ("text_model", 0.85):
         getattr(fits, part)
         report(searching + (1 - searching) * done)
 
@@ -52,12 +52,14 @@ def grade(
     chosen = agreed.estimate if options.method == "consensus" else estimate(options.method, fits, data.staff)
     # Any method's expected squared error is that of the consensus plus its squared distance from it.
     error_variance = agreed.error_variance + (chosen.grade - agreed.estimate.grade) ** 2
-    ranked = ((data.received > 0) | fits.estimable) & bool(len(fits.preferences))
+    ranked = ((data.received > 0) | (fits.estimable & bool(fits.reported_words))) & bool(
+        len(fits.preferences)
+    )
     answers = _answer_grades(
         data,
         chosen,
         agreed.scale.half_width(error_variance),
-        np.where(ranked, fits.with_words.scores, np.nan),
+        np.where(ranked, fits.reported.scores, np.nan),
     )
     result: Result[AnswerId, GraderId] = Result(
         answers,
@@ -80,7 +82,7 @@ def _answer_grades(
     data: Dataset, chosen: Estimate, half_width: Floats, factorization: Floats
 ) -> tuple[AnswerGrade[Any], ...]:
     scored, reviewed = ~np.isnan(data.staff), data.received > 0
-    grades = np.where(scored, data.staff, chosen.grade.round(DECIMALS))
+    grades = np.where(scored, data.staff, chosen.grade).round(DECIMALS)
     half_width = np.where(scored, 0, half_width)
     rank = ranks(grades)
 
@@ -94,8 +96,8 @@ def _answer_grades(
         data.answer_ids,
         _whole(rank),
         _optional(grades),
-        _optional(np.maximum(grades - half_width.round(DECIMALS), 0)),
-        _optional(np.minimum(grades + half_width.round(DECIMALS), MAX_SCORE)),
+        _optional(np.maximum((grades - half_width).round(DECIMALS), 0)),
+        _optional(np.minimum((grades + half_width).round(DECIMALS), MAX_SCORE)),
         data.received.tolist(),
         _optional(data.means),
         _optional(data.spreads),
@@ -120,7 +122,7 @@ def _staff_priority(data: Dataset, half_width: Floats) -> Floats:
 
 def _grader_grades(fits: Fits, model: ModelFit) -> tuple[GraderGrade[Any], ...]:
     data, preferences = fits.data, fits.preferences
-    cosine = MAX_SCORE * (1 + fits.with_words.cosines) / 2
+    cosine = MAX_SCORE * (1 + fits.reported.cosines) / 2
     grades = model.grader_grades
     if fits.options.method.startswith("factorization"):
         grades = np.where(np.isnan(cosine), grades, cosine)
@@ -145,7 +147,7 @@ def _grader_grades(fits: Fits, model: ModelFit) -> tuple[GraderGrade[Any], ...]:
 
 
 def _parameters(fits: Fits, agreed: Consensus) -> dict[str, float | int | bool]:
-    factorization, traits, held_out_auc = fits.with_words, agreed.model.traits, fits.search[1]
+    factorization, traits, held_out_auc = fits.reported, agreed.model.traits, fits.search[1]
     return {
         "preferences": len(fits.preferences),
         "dimensions": factorization.settings.dimensions,

@@ -37,8 +37,7 @@ class Fits:
 
     @cached_property
     def words(self) -> Words | None:
-        usable = self.options.use_text and self.options.method != "factorization-no-words"
-        return read_words(self.data.texts) if usable and any(self.data.texts) else None
+        return read_words(self.data.texts) if self.options.use_text and any(self.data.texts) else None
 
     @cached_property
     def has_text(self) -> Mask:
@@ -67,7 +66,7 @@ class Fits:
         if not self.options.grid_search or len(self.preferences) < MIN_PREFERENCES_TO_SEARCH:
             return Settings(), None
         return search_grid(
-            self._problem(self.words), self.preferences, self.options.seed, self.search_progress
+            self._problem(self.reported_words), self.preferences, self.options.seed, self.search_progress
         )
 
     @cached_property
@@ -79,6 +78,15 @@ class Fits:
         if self.words is None:
             return self.without_words
         return fit_factorization(self._problem(self.words), self.preferences, self.search[0], self._random())
+
+    @property
+    def reported(self) -> Factorization:
+        """The factorization whose ranking and cosines a result carries."""
+        return self.with_words if self.reported_words else self.without_words
+
+    @property
+    def reported_words(self) -> Words | None:
+        return None if self.options.method == "factorization-no-words" else self.words
 
     def _problem(self, words: Words | None) -> Problem:
         features = (term_document_rows(words), words.known) if words else ()

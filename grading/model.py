@@ -88,7 +88,10 @@ def fit_model(
     staff: Evidence | None = None,
     start: ModelFit | None = None,
 ) -> ModelFit:
-    """`expected` is the prior mean of quality, from the class's level. With `staff`, traits stay as in `start`."""
+    """`expected` is the prior mean of quality, measured from the class's level.
+
+    With `staff` evidence, the class's traits stay those of `start`, on whose scale that evidence is given.
+    """
     total = float(data.score.var()) + 1e-6
     if start is None:
         traits = ClassTraits(float(data.score.mean()), *(EXPECTED_SPLIT * total), SHARE)
@@ -128,7 +131,7 @@ def fit_model(
 class _Judgement(NamedTuple):
     kinds: Floats
     messages: Evidence
-    # Over the careful graders: mean leniency, and for two variances a sum of squares with its degrees of freedom.
+    # Over the careful graders. Each variance comes as a sum of squares and its degrees of freedom.
     mean_leniency: float
     leniency: tuple[float, float]
     noise: tuple[float, float]

@@ -34,7 +34,7 @@ def answer_notices(data: Dataset, answers: Sequence[AnswerGrade[Any]]) -> Iterat
     if count := sum(answer.estimated for answer in answers):
         yield Notice(
             "estimated",
-            f"Estimated from the text alone, for staff to confirm: {_counted(count, 'answer')} with no review.",
+            f"Estimated from text alone, for staff to confirm: {_counted(count, 'answer')} with no review.",
         )
     if count := int(np.sum((data.received == 1) & np.isnan(data.staff))):
         yield Notice("single-review", f"A single review decides the grade of {_counted(count, 'answer')}.")
@@ -62,7 +62,7 @@ def fit_notices(fits: Fits) -> Iterator[Notice]:
         yield Notice("no-text", "No answer has any text, so the factorization ran without words.")
     if options.grid_search and fits.search[1] is None:
         yield Notice("no-grid-search", "There are too few preferences to search for parameters.")
-    if not (fits.with_words if options.method.startswith("factorization") else fits.text_model).converged:
+    if not (fits.reported if options.method.startswith("factorization") else fits.text_model).converged:
         yield Notice("not-converged", "The fit stopped before it had fully settled.")
 
 

@@ -1,0 +1,19 @@
+"""Problems with the user's files, as one line and a non-zero exit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from peerassess.tables import TableError
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    try:
+        yield
+    except TableError as error:
+        raise click.ClickException(str(error)) from error
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise click.ClickException(cause) from error

@@ -1,0 +1,121 @@
+"""`peerassess grade`: grades for answers and graders from files, with no database."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from statistics import fmean
+
+import click
+
+import grading
+from peerassess.cli import review_files
+from peerassess.cli.errors import reporting_errors
+from peerassess.cli.progress import progress_bar
+from peerassess.tables import Cell, write_csv
+
+Results = dict[str, grading.Result[str, str]]
+
+ANSWER_COLUMNS = (
+    *("answer", "rank", "grade", "low", "high", "reviews", "mean", "spread"),
+    *("factorization_score", "factorization_rank", "staff_priority"),
+)
+EXPLANATION_PARTS = ("peers", "graders", "text", "staff")
+GRADER_COLUMNS = tuple(field.name for field in fields(grading.GraderGrade))
+MOST_WARNINGS = 10
+
+
+@click.command()
+@review_files.reviews_argument
+@review_files.answers_option
+@click.option("--staff", type=review_files.INPUT_FILE, help="Staff scores of some answers: answer, score.")
+@click.option("--method", type=click.Choice(grading.METHODS), default="consensus", show_default=True)
+@click.option("--no-text", is_flag=True, help="Let no answer's text affect any grade.")
+@review_files.grid_search_option
+@review_files.max_score_option
+@review_files.seed_option
+@review_files.out_option
+@reporting_errors()
+def grade(
+    reviews: Path,
+    answers: Path | None,
+    staff: Path | None,
+    method: str,
+    no_text: bool,
+    grid_search: bool,
+    max_score: float,
+    seed: int,
+    out: Path,
+) -> None:
+    """Grade answers and graders from peer reviews.
+
+    REVIEWS has the columns grader, answer and score. Every file may also have a question column.
+    Writes answers.csv and graders.csv.
+    """
+    questions = review_files.read_reviewed_questions(reviews, answers, staff, max_score)
+    review_files.prepare_folder(out, ["answers.csv", "graders.csv"], [reviews, answers, staff])
+    options = grading.Options(method, seed, use_text=not no_text, grid_search=grid_search)
+
+    results: Results = {}
+    with progress_bar("Grading", len(questions)) as show:
+        for name, question in questions.items():
+            results[name] = grading.grade(
+                question.reviews,
+                question.texts,
+                question.staff_scores(),
+                options,
+                progress=lambda done: show(len(results) + done),
+            )
+
+    header = ["question", *ANSWER_COLUMNS, "basis", *(f"points_{part}" for part in EXPLANATION_PARTS)]
+    (out / "answers.csv").write_bytes(write_csv(header, _answer_rows(results)))
+    (out / "graders.csv").write_bytes(write_csv(["question", *GRADER_COLUMNS], _grader_rows(results)))
+    _summarize(results, method, out)
+
+
+def _answer_rows(results: Results) -> Iterator[list[Cell]]:
+    for question, result in results.items():
+        for answer in result.answers:
+            points = (getattr(answer.explanation, part, None) for part in EXPLANATION_PARTS)
+            yield [question, *_cells(answer, ANSWER_COLUMNS), _basis(answer), *points]
+
+
+def _grader_rows(results: Results) -> Iterator[list[Cell]]:
+    for question, result in results.items():
+        for grader in result.graders:
+            yield [question, *_cells(grader, GRADER_COLUMNS)]
+
+
+def _cells(record: object, names: tuple[str, ...]) -> list[Cell]:
+    values = (getattr(record, name) for name in names)
+    return [round(value, 4) if isinstance(value, float) else value for value in values]
+
+
+def _basis(answer: grading.AnswerGrade[str]) -> str:
+    if answer.staff_scored:
+        return "staff"
+    if answer.estimated:
+        return "text"
+    return "peers" if answer.reviews else "none"
+
+
+def _summarize(results: Results, method: str, out: Path) -> None:
+    warnings = [
+        f"{question}: {notice.message}" if question else notice.message
+        for question, result in results.items()
+        for notice in result.warnings
+    ]
+    for warning in warnings[:MOST_WARNINGS]:
+        click.echo(f"Warning: {warning}", err=True)
+    if len(warnings) > MOST_WARNINGS:
+        click.echo(f"Warning: and {len(warnings) - MOST_WARNINGS:,} more.", err=True)
+
+    answers = [answer for result in results.values() for answer in result.answers]
+    grades = [answer.grade for answer in answers if answer.grade is not None]
+    graders = {grader.grader for result in results.values() for grader in result.graders}
+    reviews = sum(answer.reviews for answer in answers)
+    click.echo(f"Questions: {len(results):,}. Graders: {len(graders):,}. Reviews: {reviews:,}.")
+    click.echo(
+        f"Graded {len(grades):,} of {len(answers):,} answers by {method}: "
+        f"mean {fmean(grades):.2f}, from {min(grades):.2f} to {max(grades):.2f}."
+    )
+    click.echo(f"Wrote {out / 'answers.csv'} and {out / 'graders.csv'}.")

@@ -1,0 +1,112 @@
+"""The files that `grade` and `evaluate grading` read, joined question by question."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import click
+
+from peerassess.lms import Records, read_answers, read_reviews, read_staff_scores
+from peerassess.tables import TableError
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+reviews_argument = click.argument("reviews", type=INPUT_FILE)
+answers_option = click.option("--answers", type=INPUT_FILE, help="The answers' texts: answer, text.")
+max_score_option = click.option(
+    "--max-score",
+    type=click.FloatRange(min=0, min_open=True),
+    default=10,
+    show_default=True,
+    help="The highest possible peer and staff score. Results are always from 0 to 10.",
+)
+seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+grid_search_option = click.option(
+    "--grid-search",
+    is_flag=True,
+    help="Choose the factorization's parameters on held-out preferences (slow).",
+)
+out_option = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The folder to write to."
+)
+
+
+@dataclass
+class ReviewedQuestion:
+    reviews: list[tuple[str, str, float]] = field(default_factory=list)
+    texts: dict[str, str | None] = field(default_factory=dict)
+    #: (marker, answer, score)
+    marks: list[tuple[str, str, float]] = field(default_factory=list)
+
+    def staff_scores(self, marker: str | None = None) -> dict[str, float]:
+        """Each answer's mean score from one marker, or from all."""
+        scores = defaultdict(list)
+        for name, answer, score in self.marks:
+            if marker in (None, name):
+                scores[answer].append(score)
+        return {answer: fmean(values) for answer, values in scores.items()}
+
+
+def read_reviewed_questions(
+    reviews: Path, answers: Path | None, staff: Path | None, max_score: float
+) -> dict[str, ReviewedQuestion]:
+    """The questions in the order of their names. Warnings about the files go to stderr."""
+    questions: dict[str, ReviewedQuestion] = defaultdict(ReviewedQuestion)
+    review_file = read_reviews(reviews, max_score=max_score)
+    _warn(review_file.warnings())
+    for review in review_file.rows:
+        questions[review.question].reviews.append((review.grader, review.answer, review.score))
+    known = {(review.question, review.answer) for review in review_file.rows}
+
+    if answers:
+        for key, answer in _joined(read_answers(answers), known, review_file.file):
+            questions[key[0]].texts[key[1]] = answer.text
+            known.add(key)
+    if staff:
+        staff_file = read_staff_scores(staff, max_score=max_score)
+        marks = _joined(staff_file, known, review_file.file)
+        for key, mark in marks:
+            questions[key[0]].marks.append((mark.staff, mark.answer, mark.score))
+        if strangers := [mark for key, mark in marks if key not in known]:
+            first, more = strangers[0], f" ({len(strangers):,} such rows)" if len(strangers) > 1 else ""
+            _warn([f"{staff_file.file}, row {first.row}: no other file has answer “{first.answer}”{more}"])
+    return dict(sorted(questions.items()))
+
+
+def prepare_folder(folder: Path, outputs: Iterable[str], inputs: Iterable[Path | None]) -> None:
+    """Fail before the long work, and never write results over the data they came from."""
+    folder.mkdir(parents=True, exist_ok=True)
+    existing = [folder / name for name in outputs if (folder / name).exists()]
+    for path in filter(None, inputs):
+        if any(map(path.samefile, existing)):
+            raise click.ClickException(
+                f"The results would overwrite {path}. Choose another folder for --out."
+            )
+
+
+def _joined(
+    file: Records[Any], known: set[tuple[str, str]], reviews_file: str
+) -> list[tuple[tuple[str, str], Any]]:
+    """Each row with its (question, answer). With a single question, either file may leave it unnamed."""
+    _warn(file.warnings())
+    theirs, ours = {question for question, _ in known}, {row.question for row in file.rows}
+    if ours == {""} and len(theirs) > 1:
+        raise TableError(file.file, f"it needs a question column, as {reviews_file} has several questions")
+    if theirs == {""} and len(ours) > 1:
+        raise TableError(reviews_file, f"it needs a question column, as {file.file} has several questions")
+    only = min(theirs) if {""} in (ours, theirs) else None
+    joined = [((row.question if only is None else only, row.answer), row) for row in file.rows]
+    if joined and known.isdisjoint(key for key, _ in joined):
+        first = file.rows[0]
+        where = f" of question “{first.question}”" if first.question else ""
+        cause = f"answer “{first.answer}”{where} is not in {reviews_file}, nor is any other in this file"
+        raise TableError(file.file, cause, first.row)
+    return joined
+
+
+def _warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(f"Warning: {line}", err=True)
