@@ -132,6 +132,33 @@ CACHES = {
 
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
 CELERY_TASK_IGNORE_RESULT = True
+# Sending gives up at once, so that no request waits for a broker that is down. Workers keep trying.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+if not CELERY_BROKER_URL.startswith("sqla+"):
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 10}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "chores"
+CELERY_TASK_ROUTES = {"peerassess.runs.tasks.work_on_run": {"queue": "runs"}}
+CELERY_WORKER_POOL = "threads"  # Runs compute in processes of their own, which a forked worker may not start.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no state: sweeps find what is due in the database.
+CELERY_BEAT_SCHEDULE = {
+    "sweep-runs": {"task": "peerassess.runs.tasks.sweep_runs", "schedule": 5, "options": {"expires": 60}},
+    "tidy-up": {"task": "peerassess.runs.tasks.tidy_up", "schedule": 300, "options": {"expires": 300}},
+}
+
+# NAME=FILE_OR_MODEL, ...: fastText's vectors, an offline copy for an encoder, or a further sentence encoder.
+ENCODER_MODELS = env.dict("ENCODER_MODELS", default={})
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "peerassess.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"peerassess": {"level": "INFO"}, "waitress.queue": {"level": "ERROR"}},
+}
 
 AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "/accounts/login/"

@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -12,7 +15,38 @@ class Kind(models.TextChoices):
     CLUSTERING = "clustering", _("Clustering")
 
 
+class Schedule(models.Model):
+    """When to start a run. Every published assignment gets those that follow its deadlines."""
+
+    class Trigger(models.TextChoices):
+        HAND_IN = "hand-in", _("When hand-in closes")
+        REVIEWING = "reviewing", _("When reviewing closes")
+        TIME = "time", _("At a given time")
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="schedules")
+    kind = models.CharField(max_length=10, choices=Kind)
+    trigger = models.CharField(max_length=10, choices=Trigger)
+    at = models.DateTimeField(null=True, blank=True)
+    every = models.DurationField(null=True, blank=True)
+    until = models.DateTimeField(null=True, blank=True)
+    is_paused = models.BooleanField(default=False)
+    fired_for = models.DateTimeField(null=True, blank=True)  # The last moment that was dealt with.
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(trigger="time") ^ Q(at__isnull=True), name="time_or_deadline_triggers"
+            ),
+            models.UniqueConstraint(
+                fields=["assignment", "kind", "trigger"], condition=Q(at=None), name="one_schedule_a_deadline"
+            ),
+        ]
+
+
 class RunQuerySet(models.QuerySet["Run"]):
+    def active(self) -> "RunQuerySet":
+        return self.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING])
+
     def current(self, assignment: Assignment, kind: Kind) -> "Run | None":
         """The run whose results pages and grades use. Results are only ever read through a finished run."""
         finished = self.filter(assignment=assignment, kind=kind, state=Run.State.FINISHED)
@@ -41,7 +75,71 @@ class Run(models.Model):
     snapshot_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
+    # A schedule and its moment: however many schedulers notice it, there is one run.
+    key = models.CharField(max_length=60, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    # While it waits, when it was last sent to the broker; while it runs, when a worker last vouched for it.
+    heartbeat_at = models.DateTimeField(default=timezone.now)
+    setbacks = models.PositiveIntegerField(default=0)  # Attempts that broke off.
+    resends = models.PositiveIntegerField(default=0)  # Messages that no idle worker answered.
+
     objects = RunQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], condition=~Q(key=""), name="one_run_a_key")]
+        indexes = [models.Index(fields=["state"])]
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def can_be_retried(self) -> bool:
+        return self.state in (self.State.FAILED, self.State.CANCELLED)
+
+    @property
+    def duration(self) -> timedelta | None:
+        return (self.finished_at or timezone.now()) - self.started_at if self.started_at else None
+
+
+class Part(models.Model):
+    """A run's work on one question, and what it found out about the question as a whole."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        TAKEN = "taken"
+        DONE = "done"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="parts")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.DONE)
+    progress = models.FloatField(default=0)
+    # How many of each went in. With staff scores, a grading run is on the staff's scale.
+    answers = models.PositiveIntegerField(default=0)
+    peer_scores = models.PositiveIntegerField(default=0)
+    staff_scores = models.PositiveIntegerField(default=0)
+    text_digest = models.CharField(max_length=64, blank=True)
+    warnings = models.JSONField(default=list)  # Each with a code and a message.
+    parameters = models.JSONField(default=dict)
+    comparison = models.JSONField(default=list)  # Each with a method, auc, rmse and answers.
+    elbow = models.JSONField(default=list)  # Pairs: a number of groups, and the share of variance left.
+    trained_on = models.JSONField(default=list)  # Ids of the answers that fine-tuning saw.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "question"], name="one_part_a_question")]
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.staff_scores > 0
+
+
+class Snapshot(models.Model):
+    """What went into a part: ids and numbers, but no answer's text. `snapshots.py` packs and unpacks it."""
+
+    part = models.OneToOneField(Part, models.CASCADE, primary_key=True, related_name="snapshot")
+    prompt = models.TextField(blank=True)
+    reference = models.TextField(blank=True)
+    arrays = models.BinaryField()
 
 
 class AnswerResult(models.Model):
@@ -64,6 +162,8 @@ class AnswerResult(models.Model):
     for_scale = models.FloatField(default=0)
     is_estimate = models.BooleanField(default=False)  # From its text alone: no grade until staff confirm it.
     usefulness = models.FloatField(default=0)  # How much a staff score here would help.
+    # The run was given its score by hand, so `grade` rests on that score and must not outlive it.
+    is_staff_scored = models.BooleanField(default=False)
 
 
 class GraderResult(models.Model):
@@ -97,3 +197,28 @@ class Placement(models.Model):
     order = models.PositiveIntegerField()  # In which to grade by hand, from 1.
     x = models.FloatField()
     y = models.FloatField()
+
+
+class NearCopy(models.Model):
+    """Two long answers that share most of their wording."""
+
+    part = models.ForeignKey(Part, models.CASCADE, related_name="near_copies")
+    first = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    overlap = models.FloatField()
+
+
+class Pulse(models.Model):
+    """A background process's last sign of life. It is kept here so that it can be read without the broker."""
+
+    class Job(models.TextChoices):
+        RUNS = "runs", _("Workers for runs")
+        CHORES = "chores", _("Workers for mail and other short tasks")
+        SCHEDULER = "scheduler", _("Scheduler")
+
+    job = models.CharField(max_length=10, choices=Job)
+    process = models.CharField(max_length=300)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "process"], name="one_pulse_a_process")]

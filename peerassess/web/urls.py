@@ -4,6 +4,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("peerassess.web.student.urls")),
+    path("", include("peerassess.web.health")),
     path("staff/", include("peerassess.web.staff.urls")),
     path("admin/", include("peerassess.web.admin.urls")),
 ]

@@ -1,0 +1,108 @@
+"""`peerassess serve`. Nothing here loads the settings before `run_site`, which still adds to the environment."""
+
+import os
+import socket
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+
+import click
+import django
+import psutil
+from django.core.management import call_command
+from django.db import OperationalError, connection
+
+from peerassess.cli.supervisor import Service, supervise
+
+ROLES = ("web", "worker", "scheduler")
+EVERY_ADDRESS = ("0.0.0.0", "::")
+SERVICES = "peerassess.cli.services"
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--only", type=click.Choice(ROLES), help="Start this alone. Only the web server migrates.")
+@click.option("--processes", type=click.IntRange(1, 64), default=1, show_default=True, help="Web processes.")
+@click.option(
+    "--runs", type=click.IntRange(1, 64), default=2, show_default=True, help="Computations at the same time."
+)
+def serve(host: str, port: int, only: str | None, processes: int, runs: int) -> None:
+    """Migrate the database, then run the web server, the workers and the scheduler until stopped."""
+    run_site(
+        host, port, roles=[only] if only else ROLES, processes=processes, runs=runs, prepare=_invite_admin
+    )
+
+
+def run_site(
+    host: str,
+    port: int,
+    *,
+    prepare: Callable[[], str],
+    roles: Collection[str] = ROLES,
+    processes: int = 1,
+    runs: int = 2,
+) -> None:
+    """Serve until Ctrl-C or SIGTERM. Every process gets this one's environment.
+
+    `prepare` is called once the database is migrated, and returns what to say after the address.
+    """
+    with ExitStack() as stack:
+        services, greeting = [], f"peerassess is running its {' and '.join(roles)}."
+        if "web" in roles:
+            listener = stack.enter_context(_listen(host, port))
+            _follow_address(host, port)
+            services += [Service("web server", f"{SERVICES}.web", (listener,))] * processes
+        if "worker" in roles:
+            services.append(Service("worker for runs", f"{SERVICES}.worker", ("runs", runs)))
+            services.append(Service("worker for short tasks", f"{SERVICES}.worker", ("chores", 4)))
+        if "scheduler" in roles:
+            services.append(Service("scheduler", f"{SERVICES}.scheduler"))
+
+        _connect()
+        if "web" in roles:
+            call_command("migrate", verbosity=0, interactive=False)
+            call_command("createcachetable", verbosity=0)
+            greeting = f"peerassess is at {os.environ['SITE_URL']}\n{prepare()}".strip()
+        connection.close()
+        supervise(services, f"{greeting}\nStop it with Ctrl-C.")
+
+
+def _invite_admin() -> str:
+    return ""
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
+        ) from None
+
+
+def _follow_address(host: str, port: int) -> None:
+    if host in EVERY_ADDRESS:
+        host = socket.gethostname()
+        own = [
+            each for card in psutil.net_if_addrs().values() for each in card if each.family == socket.AF_INET
+        ]
+        os.environ.setdefault("ALLOWED_HOSTS", ",".join(each.address for each in own))
+    if not os.environ.get("SITE_URL"):
+        os.environ["SITE_URL"] = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _connect() -> None:
+    try:
+        django.setup()
+        connection.ensure_connection()
+    except OSError as error:
+        raise click.ClickException(f"Cannot use the data folder: {error}. Check PEERASSESS_DATA.") from None
+    except OperationalError as error:
+        cause = str(error).partition("\n")[0]
+        raise click.ClickException(f"Cannot reach the database: {cause}. Check DATABASE_URL.") from None
+
+    from peerassess.runs.broker import queue_lengths
+
+    if queue_lengths() is None:
+        click.echo("Redis cannot be reached, so runs and mail will wait for it. Check REDIS_URL.", err=True)

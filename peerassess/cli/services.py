@@ -1,0 +1,40 @@
+"""What each of the processes that `serve` starts does."""
+
+import signal
+import socket
+import sys
+
+import waitress
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+from peerassess.celery import app
+
+
+def web(listener: socket.socket) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Waitress then waits for the requests under way.
+    get_resolver().url_patterns  # noqa: B018  Import the pages before the first visitor has to wait for it.
+    waitress.serve(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=8,
+        connection_limit=1000,
+        asyncore_use_poll=True,
+        clear_untrusted_proxy_headers=False,  # The settings decide whether to believe a proxy.
+    )
+
+
+def worker(queue: str, threads: int) -> None:
+    app.Worker(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue],
+        concurrency=threads,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def scheduler() -> None:
+    app.Beat(quiet=True, redirect_stdouts=False).run()

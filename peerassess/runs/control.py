@@ -1,0 +1,115 @@
+"""Starting, cancelling and retrying runs. Workers do the rest."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.models import Assignment
+from peerassess.celery import app, enqueue
+from peerassess.courses import log
+from peerassess.courses.access import refuse_if_archived
+from peerassess.courses.models import Membership
+from peerassess.refusals import Conflict, Refused
+from peerassess.reviews.models import Score
+from peerassess.runs.encoders import algorithm_of, encoder_name_of, why_unavailable
+from peerassess.runs.models import Kind, Run
+from peerassess.submissions.models import Answer
+
+MAX_SEED = 2**31 - 1
+MAX_GROUPS = 100
+
+
+@transaction.atomic
+def start_run(
+    assignment: Assignment,
+    kind: str,
+    *,
+    by: Membership | None = None,
+    seed: int = 0,
+    grid_search: bool = False,
+    groups: int | None = None,
+) -> Run:
+    """Queue a run with the assignment's methods. If the same run is already waiting, that one is returned."""
+    refuse_if_archived(assignment.course)
+    if kind not in Kind.values:
+        raise Refused(_("A run is for grading or for clustering."))
+    if not 0 <= seed <= MAX_SEED:
+        raise Refused(_("The seed must be a whole number from 0 to %(most)s.") % {"most": MAX_SEED})
+    if groups is not None and not 1 <= groups <= MAX_GROUPS:
+        raise Refused(_("The number of groups must be from 1 to %(most)s.") % {"most": MAX_GROUPS})
+    if reason := why_nothing_to_run(assignment, kind):
+        raise Refused(reason)
+    if kind == Kind.CLUSTERING and (reason := why_unavailable(encoder_name_of(assignment))):
+        raise Refused(reason)
+
+    recipe = recipe_for(assignment, kind, grid_search=grid_search, groups=groups) | {"seed": seed}
+    if waiting := assignment.runs.filter(state=Run.State.QUEUED, **recipe).first():
+        return waiting
+    run = assignment.runs.create(requested_by=by, **recipe)
+    _log(by, gettext_noop("started a run"), run)
+    send(run.pk)
+    return run
+
+
+@transaction.atomic
+def cancel_run(run: Run, *, by: Membership | None = None) -> None:
+    """Its workers notice at their next heartbeat. Earlier results stay in force."""
+    if (
+        not Run.objects.active()
+        .filter(pk=run.pk)
+        .update(state=Run.State.CANCELLED, finished_at=timezone.now())
+    ):
+        raise Conflict(_("This run has already ended."))
+    _log(by, gettext_noop("cancelled a run"), run)
+
+
+@transaction.atomic
+def retry_run(run: Run, *, by: Membership | None = None) -> None:
+    """Queue a failed or cancelled run again, with the same options, on the data as it will be then."""
+    refuse_if_archived(run.assignment.course)
+    now = timezone.now()
+    ended = Run.objects.filter(pk=run.pk, state__in=[Run.State.FAILED, Run.State.CANCELLED])
+    afresh = {"error": "", "setbacks": 0, "resends": 0, "started_at": None, "finished_at": None}
+    if not ended.update(state=Run.State.QUEUED, queued_at=now, heartbeat_at=now, **afresh):
+        raise Conflict(_("Only a run that failed or was cancelled can be tried again."))
+    _log(by, gettext_noop("retried a run"), run)
+    send(run.pk)
+
+
+def why_nothing_to_run(assignment: Assignment, kind: str) -> str | None:
+    answers = Answer.objects.in_pool().filter(question__assignment=assignment)
+    if kind == Kind.GRADING and not assignment.is_peer_reviewed:
+        return _("Staff grade this assignment, so there are no reviews to work out grades from.")
+    if not answers.exists():
+        return _("There are no final answers yet. Work becomes final when hand-in closes.")
+    if kind == Kind.CLUSTERING:
+        return None if answers.filter(is_opaque=False).exists() else _("No answer has text to be grouped by.")
+    scores = Score.objects.counted().filter(review__assignment=assignment, answer__in=answers)
+    return None if scores.exists() else _("Nobody has finished a review yet.")
+
+
+def recipe_for(
+    assignment: Assignment, kind: str, *, grid_search: bool = False, groups: int | None = None
+) -> dict[str, Any]:
+    """The fields of a run that say how to compute it."""
+    parameters: dict[str, object]
+    if kind == Kind.GRADING:
+        method, parameters = assignment.method, {"use_text": assignment.use_text, "grid_search": grid_search}
+    else:
+        method = encoder_name_of(assignment)
+        parameters = {"algorithm": algorithm_of(assignment), "groups": groups}
+    return {"kind": kind, "method": method, "parameters": parameters, "version": version("peerassess")}
+
+
+def send(run_id: int) -> None:
+    """Ask for a worker. One that finds the run under way helps with its remaining questions."""
+    enqueue(app.signature("peerassess.runs.tasks.work_on_run"), run_id)
+
+
+def _log(actor: Membership | None, action: str, run: Run) -> None:
+    if actor:
+        log.record(actor, action, about=run.assignment, after={"run": run.pk, "kind": run.kind})

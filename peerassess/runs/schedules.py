@@ -1,0 +1,135 @@
+"""Runs that start by themselves. What is due follows from the dates each time, so no moment can be missed."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from peerassess.assignments.deadlines import class_deadlines
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import refuse_if_archived
+from peerassess.refusals import Refused
+from peerassess.runs.control import recipe_for, send, why_nothing_to_run
+from peerassess.runs.models import Kind, Run, Schedule
+
+Trigger = Schedule.Trigger
+SHORTEST_INTERVAL = timedelta(minutes=5)
+DAY = timedelta(days=1)
+
+
+def add_schedule(
+    assignment: Assignment,
+    kind: str,
+    at: datetime,
+    *,
+    every: timedelta | None = None,
+    until: datetime | None = None,
+) -> Schedule:
+    refuse_if_archived(assignment.course)
+    if kind not in Kind.values:
+        raise Refused(_("A run is for grading or for clustering."))
+    if kind == Kind.GRADING and not assignment.is_peer_reviewed:
+        raise Refused(_("Staff grade this assignment, so there are no reviews to work out grades from."))
+    if at < timezone.now() - timedelta(minutes=1):
+        raise Refused(_("That time has passed. Choose one in the future."))
+    if every is not None and every < SHORTEST_INTERVAL:
+        raise Refused(_("Runs can repeat every five minutes at most."))
+    if until and (every is None or until <= at):
+        raise Refused(_("Only a schedule that repeats has an end, and it must come after the first run."))
+    return assignment.schedules.create(kind=kind, trigger=Trigger.TIME, at=at, every=every, until=until)
+
+
+def set_paused(schedule: Schedule, is_paused: bool) -> None:
+    """On resuming, the latest moment that went by meanwhile is caught up on."""
+    Schedule.objects.filter(pk=schedule.pk).update(is_paused=is_paused)
+
+
+def delete_schedule(schedule: Schedule) -> None:
+    if schedule.trigger != Trigger.TIME:
+        raise Refused(_("A schedule that follows a deadline can be paused, but not deleted."))
+    schedule.delete()
+
+
+def next_moment(schedule: Schedule) -> datetime | None:
+    """When it fires next, paused or not. A moment in the past means that it is due."""
+    first = _first_moment(schedule)
+    if not (first and schedule.every and schedule.fired_for):
+        return None if first == schedule.fired_for else first
+    moment = _repetition(schedule, schedule.fired_for, later=1)
+    return None if schedule.until and moment > schedule.until else moment
+
+
+def schedules_in_force() -> QuerySet[Schedule]:
+    """Once grades are out, the deadlines start nothing more."""
+    schedules = Schedule.objects.filter(assignment__in=_live_assignments()).select_related(
+        "assignment__course"
+    )
+    return schedules.filter(
+        Q(trigger=Trigger.TIME)
+        | Q(trigger=Trigger.HAND_IN, assignment__released_at=None)
+        | Q(trigger=Trigger.REVIEWING, assignment__released_at=None, assignment__mode=Assignment.Mode.PEERS)
+    )
+
+
+def add_default_schedules() -> None:
+    unreleased = _live_assignments().filter(released_at=None)
+    for kind, trigger, assignments in (
+        (Kind.CLUSTERING, Trigger.HAND_IN, unreleased),
+        (Kind.GRADING, Trigger.REVIEWING, unreleased.filter(mode=Assignment.Mode.PEERS)),
+    ):
+        existing = Schedule.objects.filter(assignment=OuterRef("pk"), trigger=trigger)
+        Schedule.objects.bulk_create(
+            (
+                Schedule(assignment=each, kind=kind, trigger=trigger)
+                for each in assignments.filter(~Exists(existing))
+            ),
+            ignore_conflicts=True,
+        )
+
+
+def start_due_runs() -> None:
+    add_default_schedules()
+    now = timezone.now()
+    for schedule in schedules_in_force().filter(is_paused=False).exclude(every=None, fired_for=F("at")):
+        moment = next_moment(schedule)
+        if moment and moment <= now:
+            # After an outage, one run stands for all the repetitions that were missed.
+            _fire(schedule, _repetition(schedule, now, later=0) if schedule.every else moment)
+
+
+@transaction.atomic
+def _fire(schedule: Schedule, moment: datetime) -> None:
+    if not Schedule.objects.filter(pk=schedule.pk, fired_for=schedule.fired_for).update(fired_for=moment):
+        return
+    assignment, kind = schedule.assignment, schedule.kind
+    # A run that someone started since then, or that still waits, sees all that this one would.
+    runs = assignment.runs.filter(kind=kind)
+    fresh = Q(state__in=[Run.State.RUNNING, Run.State.FINISHED], queued_at__gte=moment)
+    if runs.filter(fresh | Q(state=Run.State.QUEUED)).exists() or why_nothing_to_run(assignment, kind):
+        return
+    key = f"{schedule.pk}@{moment.astimezone(UTC).isoformat()}"
+    run, is_new = assignment.runs.get_or_create(key=key, defaults=recipe_for(assignment, kind))
+    if is_new:
+        send(run.pk)
+
+
+def _live_assignments() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(published_at__isnull=False, course__archived_at=None)
+
+
+def _first_moment(schedule: Schedule) -> datetime | None:
+    if schedule.trigger == Trigger.TIME:
+        return schedule.at
+    deadlines = class_deadlines(schedule.assignment)
+    return deadlines.closes_at if schedule.trigger == Trigger.HAND_IN else deadlines.review_by
+
+
+def _repetition(schedule: Schedule, moment: datetime, *, later: int) -> datetime:
+    """The last repetition up to the moment, or one so many later. Whole days keep to the course's clock."""
+    assert schedule.at
+    assert schedule.every
+    zone = UTC if schedule.every % DAY else schedule.assignment.course.zone
+    first, last = schedule.at.astimezone(zone), min(moment, schedule.until or moment).astimezone(zone)
+    return (first + ((last - first) // schedule.every + later) * schedule.every).astimezone(UTC)

@@ -1,0 +1,128 @@
+"""What goes into a run, read at one moment and kept, so that the run can be repeated after later reviews.
+
+Texts are not copied. Answers in the pool are final, and what is erased there is gone from here too.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from io import BytesIO
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import FloatField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+import clustering
+from peerassess.assignments.models import Assignment, Question
+from peerassess.reviews.models import Score
+from peerassess.reviews.staff_scores import calibrating_scores
+from peerassess.runs.models import Part, Snapshot
+
+PEER_SCORE = np.dtype([("grader", "<i8"), ("answer", "<i8"), ("score", "<f8")])
+STAFF_SCORE = np.dtype([("answer", "<i8"), ("score", "<f8")])
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """One question as the engines get it. Answers go by their id, and graders by their membership's."""
+
+    prompt: str
+    reference: str
+    texts: dict[int, str | None]  # None where the models cannot read the answer.
+    reviews: list[tuple[int, int, float]]  # Grader, answer, score.
+    staff_scores: dict[int, float]
+
+    @property
+    def text_digest(self) -> str:
+        """It differs from the part's once a text was erased or replaced."""
+        digest = sha256()
+        for text in self.texts.values():
+            digest.update(b"\xff" if text is None else text.encode() + b"\xfe")
+        return digest.hexdigest()
+
+    def for_clustering(self) -> clustering.Question[int]:
+        texts = {answer: text for answer, text in self.texts.items() if text is not None}
+        scores = defaultdict(list)
+        for _, answer, score in self.reviews:
+            scores[answer].append(score)
+        return clustering.Question(
+            texts,
+            self.prompt,
+            self.reference,
+            peer_scores={answer: fmean(values) for answer, values in scores.items() if answer in texts},
+            staff_scores={answer: score for answer, score in self.staff_scores.items() if answer in texts},
+        )
+
+
+def inputs_of(part: Part) -> Inputs:
+    """What the run was given for this question."""
+    return _unpack(Snapshot.objects.get(part=part), part.question)
+
+
+def current_inputs(question: Question) -> Inputs:
+    """What a run would be given now."""
+    with _one_moment():
+        return _unpack(_capture(question), question)
+
+
+def take_snapshots(assignment: Assignment) -> tuple[datetime, list[Snapshot]]:
+    """Unsaved snapshots, each with its unsaved part, of the questions that have answers."""
+    with _one_moment():
+        moment = timezone.now()
+        # By the moment and not the clock: a deadline may pass between two questions.
+        snapshots = [_capture(question, moment) for question in assignment.questions.all()]
+    return moment, [snapshot for snapshot in snapshots if snapshot.part.answers]
+
+
+def _capture(question: Question, moment: datetime | None = None) -> Snapshot:
+    pool = question.answers.in_pool().filter(submission__final_at__lte=moment or timezone.now())
+    answers = np.array(sorted(pool.values_list("pk", flat=True)), "<i8")
+    scores = Score.objects.counted().filter(answer__question=question)
+    rows = scores.values_list("review__grader_id", "answer_id", Cast("value", FloatField()))
+    peers = np.array(list(rows), PEER_SCORE)
+    staff = np.array(list(calibrating_scores(question).items()), STAFF_SCORE)
+    peers, staff = (each[np.isin(each["answer"], answers)] for each in (peers, staff))
+
+    packed = BytesIO()
+    np.savez_compressed(packed, answers=answers, peers=peers, staff=staff)
+    part = Part(question=question, answers=len(answers), peer_scores=len(peers), staff_scores=len(staff))
+    return Snapshot(part=part, prompt=question.prompt, reference=question.reference, arrays=packed.getvalue())
+
+
+def _unpack(snapshot: Snapshot, question: Question) -> Inputs:
+    arrays = np.load(BytesIO(snapshot.arrays))
+    texts: dict[int, str | None] = dict.fromkeys(arrays["answers"].tolist())
+    for answer in question.answers.only("question", "text", "attachment_text", "is_opaque").iterator():
+        if answer.pk in texts:
+            texts[answer.pk] = answer.readable_text
+    return Inputs(
+        snapshot.prompt, snapshot.reference, texts, arrays["peers"].tolist(), dict(arrays["staff"].tolist())
+    )
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """A transaction whose queries all see the same data, and that holds up no writer."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        # Our SQLite transactions begin by taking the one write lock; this one must not.
+        connection.ensure_connection()
+        sqlite: Any = connection
+        usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            sqlite.transaction_mode = usual
