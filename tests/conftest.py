@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings
 
@@ -6,6 +7,17 @@ from tests.factories import make_course, make_member, make_user
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        ):
+            item.add_marker("database")
+        if item.get_closest_marker("postgresql") and connection.vendor != "postgresql":
+            item.add_marker(pytest.mark.skip("needs PostgreSQL; TEST_DATABASE_URL names a server"))
 
 
 @pytest.fixture

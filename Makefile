@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+.PHONY: demo test lint load
+
+demo: $(VENV)/installed
+	$(BIN)/peerassess demo
+
+# Everything runs on SQLite. With TEST_DATABASE_URL, the tests that use a database run on that server too.
+test: $(VENV)/installed-dev
+ifdef TEST_DATABASE_URL
+	TEST_DATABASE_URL= $(PYTEST) -m "not postgresql"
+	$(PYTEST) -m database
+else
+	$(PYTEST)
+endif
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@ $(VENV)/installed
