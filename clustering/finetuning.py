@@ -5,8 +5,8 @@ from hashlib import sha256
 from math import floor
 from pathlib import Path
 
-from clustering.encoders import Encoder
-from clustering.errors import EncoderUnavailable, NeedMoreScores
+from clustering.encoders import Encoder, ready
+from clustering.errors import NeedMoreScores
 from clustering.progress import Progress, unreported
 from clustering.question import Id, Question, Wordings, tidy
 
@@ -63,13 +63,11 @@ def fine_tune(
             f"Fine-tuning needs staff scores for {PER_QUESTION} different answers to each question. "
             f"So far {len(examples)} of {len(chosen)} have one."
         )
-    start = Encoder("xlm-r-12", base)
-    if advice := start.missing():
-        raise EncoderUnavailable(advice)
+    start = ready(Encoder("xlm-r-12", base))
 
-    from clustering.encoders import xlmr
+    from clustering.encoders import finetuned
 
-    xlmr.train(start.source, examples, folder, seed, progress)
+    finetuned.train(start.source, examples, folder, seed, progress)
 
 
 def _draw(question: Question[Id], seed: int) -> list[Id]:

@@ -7,10 +7,20 @@ from typing import Generic
 import numpy as np
 
 from clustering import partition
-from clustering.encoders import Encoder
-from clustering.progress import Progress, unreported
+from clustering.copies import NearCopy, near_copies
+from clustering.encoders import Encoder, ready
+from clustering.errors import ClusteringError
+from clustering.geometry import nearest, unit
+from clustering.layout import positions
+from clustering.ordering import grading_order
+from clustering.phrases import telling_phrases
+from clustering.progress import Progress, stage, unreported
 from clustering.question import Id, Question, Wordings
-from clustering.space import embed
+from clustering.space import Space, embed
+
+MOST_GROUPS = 200
+# The elbow never makes groups smaller than this on average.
+SMALLEST_MEAN_SIZE = 3
 
 
 @dataclass(frozen=True)
@@ -34,13 +44,6 @@ class Group(Generic[Id]):
 
 
 @dataclass(frozen=True)
-class NearCopy(Generic[Id]):
-    first: Id
-    second: Id
-    overlap: float
-
-
-@dataclass(frozen=True)
 class Notice:
     code: str
     message: str
@@ -48,11 +51,28 @@ class Notice:
 
 @dataclass(frozen=True)
 class Clustering(Generic[Id]):
+    """Groups come largest first, and that of the blank answers last.
+
+    `elbow` pairs each number of groups, blanks aside, with the share of the variance left within them.
+    """
+
     answers: Mapping[Id, Placement]
     groups: tuple[Group[Id], ...]
     elbow: tuple[tuple[int, float], ...]
     near_copies: tuple[NearCopy[Id], ...]
     warnings: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class _Members(Generic[Id]):
+    """A group before it has a number. `subgroups` and `points` have a row for each answer."""
+
+    answers: list[Id]
+    subgroups: np.ndarray
+    points: np.ndarray
+    typical: Id
+    phrases: tuple[str, ...] = ()
+    blank: bool = False
 
 
 def cluster(
@@ -64,30 +84,110 @@ def cluster(
     seed: int = 0,
     progress: Progress = unreported,
 ) -> Clustering[Id]:
-    wordings = Wordings(question)
-    placed, found, curve = {}, [], []
-    if wordings:
-        points = embed(question, wordings, encoder or Encoder(), seed, progress).points
-        curve = partition.elbow_curve(points, wordings.counts, seed)
-        count = max(1, groups - bool(wordings.blank)) if groups else partition.elbow(curve)
-        count = min(count, len(points))
-        labels = (
-            partition.METHODS[algorithm](points, wordings.counts, count, seed)
-            if count > 1
-            else np.zeros(len(points))
+    """Group the answers. `groups` counts that of the blank ones too; without it the elbow decides.
+
+    Staff scores play no part, so they can measure the result.
+    """
+    if algorithm not in partition.ALGORITHMS:
+        raise ClusteringError(
+            f"The algorithm must be one of {', '.join(partition.ALGORITHMS)}, not {algorithm}."
         )
-        for number, label in enumerate(np.unique(labels), 1):
-            rows = np.flatnonzero(labels == label)
-            found.append(
-                Group(number, int(wordings.counts[rows].sum()), wordings.answers[rows[0]][0], (), False)
-            )
-            for row in rows:
-                for answer in wordings.answers[row]:
-                    x, y = (points[row, [-1, len(points[row]) - 2]] / 2 + 0.5).tolist()
-                    placed[answer] = Placement(number, 1, len(placed) + 1, x, y)
+    if groups is not None and not 1 <= groups <= MOST_GROUPS:
+        raise ClusteringError(f"The number of groups must be from 1 to {MOST_GROUPS}, not {groups}.")
+    encoder = ready(encoder)
+    wordings = Wordings(question)
+    found: list[_Members[Id]] = []
+    order: list[Id] = []
+    curve: list[float] = []
+    copies: tuple[NearCopy[Id], ...] = ()
+    if wordings:
+        space = embed(question, wordings, encoder, seed, stage(progress, 0, 0.7))
+        curve = partition.elbow_curve(space.grouped[space.sample], wordings.counts[space.sample], seed)
+        if groups:
+            count = groups - bool(wordings.blank)
+        else:
+            count = min(partition.elbow(curve), max(2, wordings.counts.sum() // SMALLEST_MEAN_SIZE))
+        found = _split(wordings, space, algorithm, count, seed)
+        progress(0.85)
+        order, copies = grading_order(wordings, space), near_copies(wordings, space)
     if wordings.blank:
-        found.append(Group(len(found) + 1, len(wordings.blank), wordings.blank[0], (), True))
-        for answer in wordings.blank:
-            placed[answer] = Placement(len(found), 1, len(placed) + 1, 0.0, 0.0)
+        found = _with_blanks(found, wordings.blank, apart=groups != 1)
+    result = Clustering(
+        answers=_place(found, [*order, *wordings.blank]),
+        groups=tuple(
+            Group(number, len(group.answers), group.typical, group.phrases, group.blank)
+            for number, group in enumerate(found, 1)
+        ),
+        elbow=tuple(enumerate(curve, 1)),
+        near_copies=copies,
+        warnings=_warnings(wordings, len(found), groups),
+    )
     progress(1.0)
-    return Clustering(placed, tuple(found), tuple(enumerate(curve, 1)), (), ())
+    return result
+
+
+def _split(wordings: Wordings[Id], space: Space, algorithm: str, count: int, seed: int) -> list[_Members[Id]]:
+    """Cluster the sample. Each other wording goes where the one most like it went."""
+    drawn, counts = space.grouped[space.sample], wordings.counts
+    count = min(max(count, 1), len(drawn))
+    if count in (1, len(drawn)):
+        labels = np.arange(len(drawn)) % count
+    else:
+        labels = partition.METHODS[algorithm](drawn, counts[space.sample], count, seed)
+    leader = nearest(space.grouped, unit(drawn))[0]
+    leader[space.sample] = np.arange(len(drawn))
+    group, subgroup = labels[leader], partition.subgroups(drawn, labels)[leader]
+
+    members = [np.flatnonzero(group == label) for label in np.unique(group)]
+    members.sort(key=lambda rows: (-counts[rows].sum(), rows[0]))
+    sampled = [np.intersect1d(rows, space.sample) for rows in members]
+    phrases = telling_phrases([[(wordings.folded[row], counts[row]) for row in rows] for rows in sampled])
+    return [
+        _Members(
+            answers=[answer for row in rows for answer in wordings.answers[row]],
+            subgroups=_numbered_by_size(np.repeat(subgroup[rows], counts[rows])),
+            points=np.repeat(space.points[rows], counts[rows], axis=0),
+            typical=wordings.answers[
+                rows[np.argmax(space.points[rows] @ (counts[rows] @ space.points[rows]))]
+            ][0],
+            phrases=telling,
+        )
+        for rows, telling in zip(members, phrases, strict=True)
+    ]
+
+
+def _numbered_by_size(labels: np.ndarray) -> np.ndarray:
+    return 1 + np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def _with_blanks(found: list[_Members[Id]], blank: list[Id], apart: bool) -> list[_Members[Id]]:
+    """Blank answers form a group, or a subgroup if there is to be one group only."""
+    points = np.zeros((len(blank), found[0].points.shape[1] if found else 1))
+    if apart or not found:
+        return [*found, _Members(blank, np.ones(len(blank), int), points, blank[0], blank=True)]
+    (only,) = found
+    subgroups = np.append(only.subgroups, [only.subgroups.max() + 1] * len(blank))
+    return [_Members(only.answers + blank, subgroups, np.vstack([only.points, points]), only.typical)]
+
+
+def _place(found: list[_Members[Id]], order: list[Id]) -> dict[Id, Placement]:
+    turn = {answer: number for number, answer in enumerate(order, 1)}
+    discs = positions([group.points for group in found]) if found else []
+    return {
+        answer: Placement(number, subgroup, turn[answer], x, y)
+        for number, (group, disc) in enumerate(zip(found, discs, strict=True), 1)
+        for answer, subgroup, (x, y) in zip(
+            group.answers, group.subgroups.tolist(), disc.tolist(), strict=True
+        )
+    }
+
+
+def _warnings(wordings: Wordings[Id], made: int, asked: int | None) -> tuple[Notice, ...]:
+    if not made:
+        return (Notice("no-answers", "There are no answers to group."),)
+    if not wordings:
+        return (Notice("all-blank", "Every answer is blank."),)
+    if asked and made < asked:
+        message = f"The answers are too few or too alike for {asked} groups, so they form {made}."
+        return (Notice("fewer-groups", message),)
+    return ()

@@ -1,62 +1,92 @@
-"""Splitting points into groups, and choosing how many."""
+"""Splitting points into groups, and choosing how many. A point's weight is its number of answers."""
+
+import warnings
 
 import numpy as np
 from scipy import linalg
 
+from clustering.geometry import centres, principal_components, similarities, unit
+
 NEIGHBOURS = 10
-MOST_GROUPS = 12
+# A faint tie between all points keeps a few outliers from becoming a group (Qin and Rohe, 2013).
+FAINT_TIES = 0.1
 RESTARTS = 10
+MEAN_SHIFT_DIMENSIONS = 5
+MEAN_SHIFT_STARTS = 100
+LONGEST_ELBOW = 12
+MOST_SUBGROUPS = 12
 
 
 def k_means(
     points: np.ndarray, weights: np.ndarray, count: int, seed: int, restarts: int = RESTARTS
 ) -> np.ndarray:
     from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
 
-    count = min(count, len(np.unique(points.round(4), axis=0)))
-    return KMeans(count, n_init=restarts, random_state=seed).fit_predict(points, sample_weight=weights)
+    # Points that coincide give fewer groups than were asked for, which the caller reports.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(count, n_init=restarts, random_state=seed).fit_predict(points, sample_weight=weights)
 
 
 def spectral(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Ng, Jordan and Weiss (2001), on the graph that joins each point to its nearest by cosine."""
     size = len(points)
-    nearest = np.argsort(-points @ points.T, axis=1, kind="stable")[
-        :, : max(2, min(NEIGHBOURS, size // count))
-    ]
-    graph = np.zeros((size, size))
-    np.put_along_axis(graph, nearest, 0.5, axis=1)
+    similarity = similarities(points)
+    neighbours = min(NEIGHBOURS, max(2, size // count))
+    nearest = similarity >= np.partition(similarity, -neighbours, axis=1)[:, [-neighbours]]
+    graph = nearest * np.square(similarity.clip(0))
     graph += graph.T
+    graph += FAINT_TIES * graph.mean()
     scale = graph.sum(axis=1) ** -0.5
     _, vectors = linalg.eigh(graph * scale * scale[:, None], subset_by_index=(size - count, size - 1))
-    return k_means(vectors * scale[:, None], weights, count, seed)
+    return k_means(unit(vectors), weights, count, seed)
 
 
 def mean_shift(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
-    from sklearn.cluster import MeanShift
+    """The `count` densest modes, from a window that narrows until it finds so many.
 
-    return MeanShift().fit_predict(points)
+    It runs on the first principal components, since in hundreds of dimensions all distances are alike.
+    """
+    from sklearn.cluster import MeanShift
+    from sklearn.metrics import pairwise_distances_argmin
+
+    flat = principal_components(points, MEAN_SHIFT_DIMENSIONS)
+    starts = np.random.default_rng(seed).permutation(flat)[: max(count, MEAN_SHIFT_STARTS)]
+    radius = max(np.sqrt(np.square(flat).sum(axis=1).mean()), 1e-9)
+    for bandwidth in radius * 0.8 ** np.arange(12):
+        modes = MeanShift(bandwidth=bandwidth, seeds=starts).fit(flat).cluster_centers_
+        if len(modes) >= count:
+            break
+    return pairwise_distances_argmin(flat, modes[:count])
 
 
 METHODS = {"spectral": spectral, "k-means": k_means, "mean-shift": mean_shift}
 ALGORITHMS = tuple(METHODS)
 
 
-def centres(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    members = (labels == np.arange(labels.max() + 1)[:, None]) * weights.astype(points.dtype)
-    return members @ points / np.maximum(members.sum(axis=1, keepdims=True), 1e-12)
-
-
 def elbow_curve(points: np.ndarray, weights: np.ndarray, seed: int) -> list[float]:
     """The share of the variance that k-means leaves within 1, 2, 3... groups."""
     spreads = []
-    for count in range(1, min(MOST_GROUPS, len(points)) + 1):
+    for count in range(1, min(LONGEST_ELBOW, len(points)) + 1):
         labels = k_means(points, weights, count, seed, restarts=1)
-        spreads.append(
-            float(weights @ np.square(points - centres(points, weights, labels)[labels]).sum(axis=1))
-        )
-    return [spread / (spreads[0] or 1) for spread in spreads]
+        spreads.append(weights @ np.square(points - centres(points, weights, labels)[labels]).sum(axis=1))
+    return (np.minimum.accumulate(spreads) / max(spreads[0], 1e-9)).tolist()
 
 
 def elbow(curve: list[float]) -> int:
     """The number of groups at which the curve lies furthest below the line between its ends."""
-    return int(np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve)) + 1
+    padded = np.pad(curve, (0, LONGEST_ELBOW - len(curve)))
+    return min(len(curve), 1 + int(np.argmax(np.linspace(padded[0], padded[-1], LONGEST_ELBOW) - padded)))
+
+
+def subgroups(points: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Ward's clusters within each group: 2 for 12 wordings, 5 for 75, and never more than 12."""
+    from scipy.cluster.hierarchy import fcluster, ward
+
+    labels = np.zeros(len(points), int)
+    for group in np.unique(groups):
+        members = groups == group
+        count = min(MOST_SUBGROUPS, round((members.sum() / 3) ** 0.5))
+        if count > 1:
+            labels[members] = fcluster(ward(points[members]), count, "maxclust")
+    return labels

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import fsum, isfinite, nan
+from math import fsum, nan
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -14,13 +14,15 @@ from clustering.errors import ClusteringError
 
 Id = TypeVar("Id", int, str)
 
+FULL_MARKS = 10
+
 # Zero-width spaces, direction marks and byte-order marks come along when text is pasted.
 INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff "
 
 
 @dataclass(frozen=True)
 class Question(Generic[Id]):
-    """The answers to one question, by id. Scores may be missing for any answer, and be on any scale.
+    """The answers to one question, by id. Scores run from 0 to 10, and any answer may lack one.
 
     `peer_scores` holds each answer's mean peer score, and `staff_scores` those given by hand.
     """
@@ -36,8 +38,10 @@ class Question(Generic[Id]):
             for answer, score in scores.items():
                 if answer not in self.texts:
                     raise ClusteringError(f"Answer {answer} has a {kind} score but no text.")
-                if not isfinite(score):
-                    raise ClusteringError(f"The {kind} score of answer {answer} is not a finite number.")
+                if not 0 <= float(score) <= FULL_MARKS:
+                    raise ClusteringError(
+                        f"The {kind} score of answer {answer} is {score}, not from 0 to 10."
+                    )
 
 
 def tidy(text: str) -> str:

@@ -2,24 +2,45 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import fmean, median_low
 from typing import Generic
 
 import numpy as np
+from scipy import linalg
+from scipy.special import ndtr, ndtri
 
-from clustering.encoders import Encoder
-from clustering.progress import Progress, unreported
-from clustering.question import Id, Question, Wordings
-from clustering.space import embed
+from clustering.encoders import Encoder, ready
+from clustering.ordering import grading_order
+from clustering.progress import Progress, stage, unreported
+from clustering.question import FULL_MARKS, Id, Question, Wordings
+from clustering.space import Space, embed
+
+MOST_LEVELS = 40
+# How closely scores are taken to follow merit before any is seen.
+MERIT_CORRELATION = 0.55
+# Variances, beside 1 for what an answer says: of each slope on a sign of merit, and of the marker's noise.
+SLOPE_VARIANCE = 0.03
+NOISE = 0.4
+# Turns a regression's output and variance into a probability.
+SOFTNESS = 0.4
+LEAST_VARIANCE = 0.2
+# The error to expect, in points, from copying the score of an identical answer, and from giving a blank 0.
+COPY_ERROR = 0.01
+BLANK_ERROR = 0.02
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    """`confidence` is 1 / (1 + the expected error in points): 0.5 means one point off on average."""
+
     score: float
     confidence: float
 
 
 @dataclass(frozen=True)
 class Suggestions(Generic[Id]):
+    """`grade_next` holds every answer without a staff score, the most useful first."""
+
     answers: Mapping[Id, Suggestion]
     grade_next: tuple[Id, ...]
 
@@ -27,14 +48,70 @@ class Suggestions(Generic[Id]):
 def suggest(
     question: Question[Id], *, encoder: Encoder | None = None, seed: int = 0, progress: Progress = unreported
 ) -> Suggestions[Id]:
+    """Suggest scores from those that staff have given. A graded answer keeps its own, with confidence 1.
+
+    Nothing is suggested for answers with words until one of them has a score.
+    """
+    encoder = ready(encoder)
     wordings, staff = Wordings(question), question.staff_scores
-    scores = wordings.mean(staff)
-    graded = np.flatnonzero(~np.isnan(scores))
-    found = dict.fromkeys(wordings.blank, Suggestion(0.0, 0.9)) if staff else {}
-    if len(graded):
-        points = embed(question, wordings, encoder or Encoder(), seed, progress).points
-        for answers, likeness in zip(wordings.answers, points @ points[graded].T, strict=True):
-            nearest = Suggestion(float(scores[graded[likeness.argmax()]]), float(likeness.max().clip(0, 1)))
-            found.update(dict.fromkeys(answers, nearest))
-    found.update({answer: Suggestion(float(score), 1.0) for answer, score in staff.items()})
-    return Suggestions(found, tuple(answer for answer in sorted(question.texts) if answer not in staff))
+    found: dict[Id, Suggestion] = {}
+    order: list[Id] = []
+    if wordings:
+        space = embed(question, wordings, encoder, seed, stage(progress, 0, 0.9))
+        order = grading_order(wordings, space, staff)
+        scores = [[float(staff[each]) for each in answers if each in staff] for answers in wordings.answers]
+        if any(scores):
+            for answers, given, score, error in zip(
+                wordings.answers, scores, *_predict(space, scores), strict=True
+            ):
+                found |= dict.fromkeys(answers, _copy(given) if given else _suggestion(score, error))
+    if staff:
+        given = [float(staff[answer]) for answer in wordings.blank if answer in staff]
+        found |= dict.fromkeys(wordings.blank, _copy(given) if given else _suggestion(0, BLANK_ERROR))
+    found |= {answer: _suggestion(score, 0) for answer, score in staff.items()}
+    progress(1.0)
+    return Suggestions(found, (*order, *(answer for answer in wordings.blank if answer not in staff)))
+
+
+def _suggestion(score: float, error: float) -> Suggestion:
+    return Suggestion(float(score), 1 / (1 + float(error)))
+
+
+def _copy(scores: list[float]) -> Suggestion:
+    middle = median_low(scores)
+    return _suggestion(middle, COPY_ERROR + fmean(abs(score - middle) for score in scores))
+
+
+def _predict(space: Space, scores: list[list[float]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each wording's median score and its expected error, from the chances of reaching each level.
+
+    The chances start from merit alone, and a Gaussian process learns where the given scores depart from that.
+    """
+    graded = np.flatnonzero([bool(given) for given in scores])
+    seen = np.unique([score for given in scores for score in given])
+    if len(seen) > MOST_LEVELS:
+        seen = np.quantile(seen, np.linspace(0, 1, MOST_LEVELS), method="nearest")
+    # Both ends of the scale stay possible, or five equal scores would make every suggestion certain.
+    levels = np.union1d(seen, [0, FULL_MARKS])
+    reached = np.array([np.mean(np.array(scores[row])[:, None] >= levels[1:], axis=0) for row in graded])
+
+    usual = ndtri((reached.sum(axis=0) + 0.5) / (len(graded) + 1))
+    lift = MERIT_CORRELATION * (space.merit - space.merit[graded].mean())
+    chances = ndtr((usual + lift[:, None]) / np.sqrt(1 - MERIT_CORRELATION**2))
+    departure, variance = _regress(space, graded, reached - chances[graded])
+    chances = np.sort(chances + departure, axis=1)[:, ::-1]
+
+    median = levels[np.sum(chances > 0.5, axis=1)].clip(seen[0], seen[-1])
+    chances = ndtr((chances - 0.5) / (SOFTNESS * np.sqrt(variance + LEAST_VARIANCE))[:, None])
+    return median, np.where(levels[1:] <= median[:, None], 1 - chances, chances) @ np.diff(levels)
+
+
+def _regress(space: Space, graded: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Posterior means and variances, solved for the weights so that cost is linear in the answers."""
+    slopes = np.column_stack([space.signs, space.merit, np.ones_like(space.merit)])
+    features = np.hstack([space.content, slopes * SLOPE_VARIANCE**0.5])
+    peculiar = (1 - np.square(space.content).sum(axis=1)).clip(0)
+    weighted = features[graded].T / (NOISE + peculiar[graded])
+    covariance = linalg.inv(weighted @ features[graded] + np.eye(features.shape[1]))
+    variance = np.einsum("ij,ij->i", features @ covariance, features) + peculiar
+    return features @ (covariance @ (weighted @ targets)), variance

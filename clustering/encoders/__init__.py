@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
+from clustering.errors import EncoderUnavailable
+
 ENCODERS = ("lexical", "neural", "fasttext", "xlm-r-12", "xlm-r-24", "xlm-r-finetuned")
+FINETUNED_WEIGHTS = "finetuned.safetensors"
 DEFAULT_MODELS = {
     "neural": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "xlm-r-12": "FacebookAI/xlm-roberta-base",
@@ -52,3 +55,15 @@ class Encoder:
                 "https://fasttext.cc/docs/en/crawl-vectors.html has them for 157 languages."
             )
         return None
+
+
+def ready(encoder: Encoder | None) -> Encoder:
+    """The given encoder or the default, if this installation can run it."""
+    encoder = encoder or Encoder()
+    if advice := encoder.missing():
+        raise EncoderUnavailable(advice)
+    if encoder.name == "xlm-r-finetuned" and not Path(encoder.model, FINETUNED_WEIGHTS).is_file():
+        raise EncoderUnavailable(
+            f"There is no fine-tuned model in the folder '{encoder.model}'. Train one on staff scores first."
+        )
+    return encoder

@@ -1,68 +1,102 @@
-"""TF-IDF of character n-grams, which needs no model and works in any script.
+"""TF-IDF of character and word n-grams, which needs no model and works in any script.
 
-The n-grams of each distinct word are found once and multiplied by the counts of the words, a block of
-texts at a time, so the matrix of all texts by all n-grams never exists.
+The character n-grams of each distinct word are found once and multiplied by the counts of the words, a
+block of texts at a time, so the matrix of all texts by all n-grams never exists.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
-
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
-NGRAM_SIZES = range(2, 6)
-HASH_BITS = 22
-HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
-BLOCK = 2000
+from clustering.words import Tokens, runs
 
-
-def ngram_counts(texts: Sequence[str]) -> sparse.csr_array:
-    """Texts by hashed n-grams. An n-gram lies within one word and the spaces around it."""
-    split = [text.split() for text in texts]
-    tokens = list(chain.from_iterable(split))
-    words = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
-    columns = np.fromiter(map(words.__getitem__, tokens), np.int32, len(tokens))
-    starts = np.cumsum([0, *map(len, split)], dtype=np.int32)
-    counts = sparse.csr_array((np.ones(len(tokens), np.float32), columns, starts), (len(texts), len(words)))
-    counts.sum_duplicates()
-    return counts @ _ngrams_of_words(list(words))
+CHARACTER_RUNS = range(2, 6)
+WORD_RUNS = range(2, 4)
+# The part of the similarity of two texts that rests on word order.
+WORD_RUN_SHARE = 1 / 3
+MOST_BUCKETS = 2**22
 
 
-def _ngrams_of_words(words: list[str]) -> sparse.csr_array:
-    padded = "".join(f" {word} " for word in words).encode("utf-32-le", "surrogatepass")
-    characters = np.frombuffer(padded, np.uint32).astype(np.uint64)
-    word = np.repeat(np.arange(len(words), dtype=np.int32), [len(word) + 2 for word in words])
-    hashes, rows, columns = np.zeros_like(characters), [], []
-    for size in range(1, NGRAM_SIZES.stop):
-        last = characters[size - 1 :]
-        hashes = (hashes[: len(last)] + last) * HASH_FACTOR
-        if size in NGRAM_SIZES:
-            inside = word[: len(last)] == word[size - 1 :]
-            rows.append(word[: len(last)][inside])
-            columns.append((hashes[inside] >> np.uint64(64 - HASH_BITS)).astype(np.int32))
-    cells = np.concatenate(rows), np.concatenate(columns)
-    return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), (len(words), 2**HASH_BITS))
+def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns.astype(np.int32))), shape)
 
 
-class Lexicon:
-    """The n-grams of a sample of answers, with their weights and the directions in which they vary."""
+def _damped(counts: sparse.csr_array) -> sparse.csr_array:
+    counts.data = 1 + np.log(counts.data)
+    return counts
 
-    def __init__(self, sample: Sequence[str], dimensions: int) -> None:
-        counts = ngram_counts(sample)
-        frequency = np.bincount(counts.indices, minlength=2**HASH_BITS)
-        self.known = np.flatnonzero(frequency)
-        self.idf = (np.log((1 + len(sample)) / (1 + frequency)) + 1).astype(np.float32)
-        weighted = self._weigh(counts)
-        values, vectors = np.linalg.eigh((weighted @ weighted.T).toarray())
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def row_norms(matrix: sparse.csr_array) -> np.ndarray:
+    squares = with_values(matrix, np.square(matrix.data)) @ np.ones(matrix.shape[1], np.float32)
+    return np.sqrt(np.maximum(squares, 1e-12))
+
+
+class Ngrams:
+    """Counts the n-grams of texts that share a vocabulary. A repeat counts less than the first use."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        padded = "".join(f" {word} " for word in tokens.vocabulary).encode("utf-32-le")
+        lengths = np.array([len(word) + 2 for word in tokens.vocabulary], int)
+        owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        word, hashes = runs(np.frombuffer(padded, np.uint32), owners, CHARACTER_RUNS)
+        distinct, column = np.unique(hashes, return_inverse=True)
+        self.of_each_word = _tally(word, column, (len(lengths), len(distinct)))
+        self.buckets = min(MOST_BUCKETS, 1 + 200 * sum(map(len, tokens.texts)))
+
+    def characters(self, tokens: Tokens) -> sparse.csr_array:
+        word, text = tokens.flat()
+        return _damped(_tally(text, word, (len(tokens), len(tokens.vocabulary))) @ self.of_each_word)
+
+    def words(self, tokens: Tokens) -> sparse.csr_array:
+        text, hashes = runs(*tokens.flat(), WORD_RUNS)
+        return _damped(_tally(text, hashes % np.uint64(self.buckets), (len(tokens), self.buckets)))
+
+
+class Weights:
+    """Inverse document frequencies in a sample."""
+
+    def __init__(self, sample: sparse.csr_array, share: float) -> None:
+        frequency = np.bincount(sample.indices, minlength=sample.shape[1])
+        self.idf = (np.log((1 + sample.shape[0]) / np.arange(1, sample.shape[0] + 2)) + 1).astype(np.float32)[
+            frequency
+        ]
+        self.shared = np.flatnonzero(frequency > 1)
+        self.scale = np.float32(share**0.5)
+
+    def apply(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """An n-gram that no two texts share gets no column, but still counts towards a text's length."""
+        weighted = with_values(counts, counts.data * self.idf[counts.indices])
+        weighted.data *= np.repeat(self.scale / row_norms(weighted), np.diff(weighted.indptr))
+        return weighted[:, self.shared]
+
+
+class Projection:
+    """Short vectors whose dot products are close to the cosines of the TF-IDF vectors.
+
+    The directions are those in which a sample of the texts varies most. A vector's length falls short
+    of 1 by what is peculiar to its text.
+    """
+
+    def __init__(self, characters: sparse.csr_array, words: sparse.csr_array, dimensions: int) -> None:
+        self.characters = Weights(characters, 1 - WORD_RUN_SHARE)
+        self.words = Weights(words, WORD_RUN_SHARE)
+        sample = self._weighted(characters, words)
+        values, vectors = linalg.eigh(_gram(sample), driver="evd")
         keep = np.flatnonzero(values > 1e-4)[-dimensions:]
-        self.projection = weighted.T @ (vectors[:, keep] / np.sqrt(values[keep]))
+        self.directions = sample.T @ (vectors[:, keep] / np.sqrt(values[keep]))
 
-    def _weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
-        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
-        norms = np.sqrt(counts.power(2).sum(axis=1))
-        counts.data /= np.repeat(norms, np.diff(counts.indptr))
-        return counts[:, self.known]
+    def _weighted(self, characters: sparse.csr_array, words: sparse.csr_array) -> sparse.csr_array:
+        return sparse.hstack([self.characters.apply(characters), self.words.apply(words)], format="csr")
 
-    def blocks(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
-        for start in range(0, len(texts), BLOCK):
-            yield self._weigh(ngram_counts(texts[start : start + BLOCK])) @ self.projection
+    def apply(self, characters: sparse.csr_array, words: sparse.csr_array) -> np.ndarray:
+        return self._weighted(characters, words) @ self.directions
+
+
+def _gram(matrix: sparse.csr_array) -> np.ndarray:
+    """The matrix times its transpose. Its few well-filled columns multiply far faster when dense."""
+    filled = np.bincount(matrix.indices, minlength=matrix.shape[1]) > matrix.shape[0] / 20
+    dense, rest = matrix[:, filled].toarray(), matrix[:, ~filled]
+    return dense @ dense.T + (rest @ rest.T).toarray()

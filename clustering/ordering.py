@@ -1,0 +1,47 @@
+"""The order in which to grade by hand."""
+
+import heapq
+from collections.abc import Collection
+
+import numpy as np
+
+from clustering.geometry import nearest, similarities
+from clustering.question import Id, Wordings
+from clustering.space import Space
+
+
+def grading_order(wordings: Wordings[Id], space: Space, graded: Collection[Id] = ()) -> list[Id]:
+    """The answers that have words and no score: one of each new wording, most useful first, then repeats.
+
+    The most useful answer is the one that brings the class closest to some graded answer (greedy facility
+    location). Asking for uncertain answers instead skews the sample from which scores are suggested.
+    """
+    known = np.array([any(answer in graded for answer in answers) for answers in wordings.answers])
+    drawn = space.points[space.sample]
+    covered = nearest(drawn, space.points[known])[1].clip(0) if known.any() else np.zeros(len(drawn))
+    covered[known[space.sample]] = 1
+    ranked = space.sample[_greedy(similarities(drawn), wordings.counts[space.sample], covered)]
+
+    others = np.setdiff1d(np.arange(len(wordings)), space.sample)
+    if len(others):
+        least_covered_first = np.argsort(nearest(space.points[others], drawn)[1], kind="stable")
+        ranked = np.concatenate([ranked, others[least_covered_first]])
+
+    firsts = [wordings.answers[row][0] for row in ranked if not known[row]]
+    repeats = [answer for row in ranked for answer in wordings.answers[row][0 if known[row] else 1 :]]
+    return firsts + [answer for answer in repeats if answer not in graded]
+
+
+def _greedy(similarity: np.ndarray, weights: np.ndarray, covered: np.ndarray) -> list[int]:
+    """A gain can only shrink, so only the one that leads needs working out again (Minoux, 1978)."""
+    weights, covered = weights.astype(similarity.dtype), covered.astype(similarity.dtype)
+    queue, order = [(-np.inf, row) for row in range(len(weights))], []
+    while queue:
+        _, row = heapq.heappop(queue)
+        entry = (-float(np.maximum(similarity[row] - covered, 0) @ weights), row)
+        if queue and entry > queue[0]:
+            heapq.heappush(queue, entry)
+        else:
+            order.append(row)
+            covered = np.maximum(covered, similarity[row])
+    return order

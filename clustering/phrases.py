@@ -1,0 +1,67 @@
+"""The phrases that tell a group from the others."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+
+import regex
+
+from clustering.words import UNSPACED, words
+
+PHRASES = 4
+LONGEST = 4
+# Characters beyond which a phrase is no more informative for being longer.
+FULL_LENGTH = 16
+CLAUSE_END = regex.compile(r"\p{Terminal_Punctuation}(?!\d)|[()\[\]{}\"“”\p{S}*/%-]")
+NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
+
+Phrase = tuple[str, ...]
+
+
+def telling_phrases(groups: Sequence[Sequence[tuple[str, int]]]) -> list[tuple[str, ...]]:
+    """For each group of wordings and their counts, what its answers say more often than the rest do."""
+    uses = [_uses(group) for group in groups]
+    everywhere: Counter[Phrase] = Counter()
+    for counter in uses:
+        everywhere.update(counter)
+    sizes = [sum(count for _, count in group) for group in groups]
+    return [
+        _best(counter, everywhere, size / sum(sizes), least=min(2, size))
+        for counter, size in zip(uses, sizes, strict=True)
+    ]
+
+
+def _uses(group: Sequence[tuple[str, int]]) -> Counter[Phrase]:
+    uses: Counter[Phrase] = Counter()
+    for text, count in group:
+        found: set[Phrase] = set()
+        for clause in map(words, CLAUSE_END.split(text)):
+            for size in range(1, LONGEST + 1):
+                found.update(zip(*(clause[start:] for start in range(size)), strict=False))
+        uses.update(found if count == 1 else dict.fromkeys(found, count))
+    return uses
+
+
+def _best(
+    uses: Counter[Phrase], everywhere: Counter[Phrase], answer_share: float, least: int
+) -> tuple[str, ...]:
+    # Long answers use more of every word, which tells nothing.
+    share = max(answer_share, uses.total() / max(everywhere.total(), 1))
+
+    def surprise(phrase: Phrase) -> float:
+        """Poisson deviance, weighted towards longer phrases since the shortest words say least."""
+        seen, expected = uses[phrase], share * everywhere[phrase]
+        return (seen * log(seen / expected) - seen + expected) * min(FULL_LENGTH, len("".join(phrase)))
+
+    common = [phrase for phrase, seen in uses.items() if seen >= least and seen > share * everywhere[phrase]]
+    chosen: list[Phrase] = []
+    for phrase in sorted(common, key=lambda phrase: (-surprise(phrase), -len(phrase), phrase)):
+        if not any(_overlap(phrase, other) for other in chosen):
+            chosen.append(phrase)
+        if len(chosen) == PHRASES:
+            break
+    return tuple(NEEDLESS_SPACE.sub("", " ".join(phrase)) for phrase in chosen)
+
+
+def _overlap(one: Phrase, other: Phrase) -> bool:
+    return 2 * len({*one} & {*other}) >= min(len({*one}), len({*other}))
