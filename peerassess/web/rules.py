@@ -14,8 +14,9 @@ from django_htmx.middleware import HtmxDetails
 from peerassess.accounts.models import User
 from peerassess.assignments.access import access_assignment
 from peerassess.assignments.models import Assignment
-from peerassess.courses.access import Roles, access_course, refuse_if_archived
+from peerassess.courses.access import STUDENTS, Roles, access_course, refuse_if_archived
 from peerassess.courses.models import Membership
+from peerassess.web.viewing import as_student
 
 View = Callable[..., HttpResponseBase]
 
@@ -27,6 +28,7 @@ class Request(HttpRequest):
     htmx: HtmxDetails
     member: Membership
     assignment: Assignment
+    is_viewing_as_student: bool
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ def assignment_page(roles: Roles, *, even_if_archived: bool = False) -> Callable
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: Request, assignment_id: str, **kwargs: Any) -> HttpResponseBase:
-            member, assignment = access_assignment(request.user, assignment_id, roles)
+            viewed = as_student(request, assignment_id) if roles == STUDENTS else None
+            member, assignment = viewed or access_assignment(request.user, assignment_id, roles)
+            request.is_viewing_as_student = viewed is not None
             request.member, request.assignment = member, assignment
             return _in_course(request, even_if_archived, lambda: view(request, member, assignment, **kwargs))
 

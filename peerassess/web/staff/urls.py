@@ -1,5 +1,12 @@
 from django.urls import include, path
 
-MODULES: list[str] = []
+MODULES: list[str] = [
+    "overview",
+    "view_as",
+    "setup.settings",
+    "setup.questions",
+    "setup.extensions",
+    "setup.copying",
+]
 
 urlpatterns = [path("", include(f"{__package__}.{module}")) for module in MODULES]

@@ -1,0 +1,79 @@
+"""Adding, changing, ordering and removing an assignment's questions."""
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.models import Assignment, Question
+from peerassess.assignments.rubrics import Rubric, set_rubric
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.markup import check_markdown
+from peerassess.refusals import Refused, refuse_if_invalid
+
+
+@transaction.atomic
+def add_question(
+    instructor: Membership, assignment: Assignment, rubric: Rubric = (), **fields: object
+) -> Question:
+    if assignment.submissions.filter(label="").exists():
+        raise Refused(_("Students have handed in already, and their work would lack this question."))
+    last = assignment.questions.aggregate(last=Max("position", default=-1))["last"]
+    question = Question(assignment=assignment, position=last + 1, **fields)
+    _store(question)
+    set_rubric(question, rubric)
+    log.record(instructor, gettext_noop("added a question"), about=_about(question))
+    return question
+
+
+@transaction.atomic
+def change_question(
+    instructor: Membership, question: Question, rubric: Rubric | None = None, **fields: object
+) -> Question:
+    changed = Question.objects.select_for_update(no_key=True).get(pk=question.pk)
+    before = {"weight": changed.weight}
+    for name, value in fields.items():
+        setattr(changed, name, value)
+    _store(changed)
+    if rubric is not None:
+        set_rubric(changed, rubric)
+    weights = (before, {"weight": changed.weight}) if changed.weight != before["weight"] else (None, None)
+    action = gettext_noop("changed a question")
+    log.record(instructor, action, about=_about(changed), before=weights[0], after=weights[1])
+    return changed
+
+
+@transaction.atomic
+def move_up(question: Question) -> None:
+    questions = list(question.assignment.questions.all())
+    place = questions.index(question)
+    questions.insert(max(place - 1, 0), questions.pop(place))
+    for position, each in enumerate(questions):
+        each.position = position
+    Question.objects.bulk_update(questions, ["position"])
+
+
+@transaction.atomic
+def delete_question(instructor: Membership, question: Question) -> None:
+    assignment = question.assignment
+    if question.answers.exists() or question.drafts.exists():
+        raise Refused(_("Students have written answers to this question, so it cannot be deleted."))
+    if assignment.published_at and assignment.questions.count() == 1:
+        raise Refused(_("A published assignment needs at least one question."))
+    log.record(instructor, gettext_noop("deleted a question"), about=_about(question))
+    question.delete()
+
+
+def _store(question: Question) -> None:
+    refuse_if_invalid(question)
+    check_markdown(question.prompt)
+    check_markdown(question.reference)
+    # Files name a question by its title.
+    if question.assignment.questions.filter(title=question.title).exclude(pk=question.pk).exists():
+        raise Refused(_("Another question is called “%(title)s” already.") % {"title": question.title})
+    question.save()
+
+
+def _about(question: Question) -> str:
+    return f"{question.assignment} · {question}"

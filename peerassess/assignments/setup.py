@@ -1,0 +1,93 @@
+"""Creating an assignment, changing its settings, and opening it to students."""
+
+from django.db import transaction
+from django.forms.models import model_to_dict
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+import clustering
+import grading
+from peerassess.assignments.models import Assignment
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.markup import check_markdown
+from peerassess.refusals import Refused, refuse_if_invalid
+
+# Both papers' own methods.
+AS_PUBLISHED = {"method": "factorization", "encoder": "xlm-r-finetuned", "algorithm": "spectral"}
+UNLOGGED = ["instructions", "published_at", "released_at", "created_at"]
+
+
+@transaction.atomic
+def create_assignment(instructor: Membership, **settings: object) -> Assignment:
+    assignment = Assignment(course=instructor.course, **settings)
+    _check(assignment)
+    assignment.save()
+    log.record(instructor, gettext_noop("created an assignment"), about=assignment)
+    return assignment
+
+
+@transaction.atomic
+def change_settings(instructor: Membership, assignment: Assignment, **settings: object) -> Assignment:
+    """Callers use `workflows.timing.change_assignment`, which also moves the work that follows the dates."""
+    changed = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+    before = model_to_dict(changed, exclude=UNLOGGED)
+    for name, value in settings.items():
+        setattr(changed, name, value)
+    _check(changed)
+    after = {name: value for name, value in model_to_dict(changed, before).items() if value != before[name]}
+    if "in_teams" in after and changed.submissions.exists():
+        raise Refused(
+            _("Work has been handed in, so it is too late to change whether teams hand in together.")
+        )
+    if "mode" in after and changed.reviews.exists():
+        raise Refused(_("Students have begun to review, so it is too late to change who grades."))
+    changed.save(update_fields=settings)
+    if after:
+        before = {name: before[name] for name in after}
+        log.record(instructor, gettext_noop("changed the set-up"), about=changed, before=before, after=after)
+    return changed
+
+
+@transaction.atomic
+def publish(instructor: Membership, assignment: Assignment) -> None:
+    """Students see it from its opening time on."""
+    if assignment.published_at:
+        return
+    if not assignment.questions.exists():
+        raise Refused(_("Add a question first."))
+    if assignment.in_teams and not assignment.course.teams.exists():
+        raise Refused(_("Teams hand in together, but the course has none. Form them on the People page."))
+    assignment.published_at = timezone.now()
+    assignment.save(update_fields=["published_at"])
+    log.record(instructor, gettext_noop("published an assignment"), about=assignment)
+
+
+@transaction.atomic
+def unpublish(instructor: Membership, assignment: Assignment) -> None:
+    if assignment.submissions.exists():
+        raise Refused(_("Work has been handed in, so the assignment cannot become a draft again."))
+    assignment.published_at = None
+    assignment.save(update_fields=["published_at"])
+    log.record(instructor, gettext_noop("made an assignment a draft again"), about=assignment)
+
+
+@transaction.atomic
+def delete_assignment(instructor: Membership, assignment: Assignment) -> None:
+    if assignment.submissions.filter(label="").exists() or assignment.released_at:
+        raise Refused(_("It holds students' work or released grades, so it cannot be deleted."))
+    log.record(instructor, gettext_noop("deleted an assignment"), about=assignment)
+    assignment.delete()
+
+
+def _check(assignment: Assignment) -> None:
+    refuse_if_invalid(assignment)
+    check_markdown(assignment.instructions)
+    for value, known in (
+        (assignment.method, grading.METHODS),
+        (assignment.algorithm, ("", *clustering.ALGORITHMS)),
+    ):
+        if value not in known:
+            names = ", ".join(filter(None, known))
+            raise Refused(_("“%(value)s” is none of: %(names)s.") % {"value": value, "names": names})

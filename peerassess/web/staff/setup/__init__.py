@@ -1,0 +1,1 @@
+"""The pages on which an instructor sets an assignment up."""

@@ -1,0 +1,72 @@
+"""More time, or a waived penalty, for one student or their team."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.assignments.deadlines import class_deadlines, deadlines_for
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import INSTRUCTORS, access_member
+from peerassess.courses.models import Membership
+from peerassess.submissions.access import own_submission
+from peerassess.web.forms import posted, refusals_on
+from peerassess.web.rules import Request, assignment_page
+from peerassess.workflows.timing import MAX_EXTENSION_DAYS, days_granted, extend_by_days, extension_of
+
+
+class ExtensionForm(forms.Form):
+    hand_in_days = forms.IntegerField(
+        label=_("Extra days to hand in"), min_value=0, max_value=MAX_EXTENSION_DAYS, initial=0
+    )
+    review_days = forms.IntegerField(
+        label=_("Extra days to review"), min_value=0, max_value=MAX_EXTENSION_DAYS, initial=0
+    )
+    waives_penalty = forms.BooleanField(label=_("Waive the late penalty"), required=False)
+    reason = forms.CharField(
+        label=_("Reason"),
+        required=False,
+        max_length=500,
+        help_text=_("Optional. It goes to the course's log."),
+    )
+
+
+@assignment_page(INSTRUCTORS)
+def extension(
+    request: Request, instructor: Membership, assignment: Assignment, member_id: int
+) -> HttpResponse:
+    student = access_member(instructor, member_id)
+    holder = student.team if student.team and request.GET.get("for") == "team" else student
+    form = ExtensionForm(posted(request))
+    if current := extension_of(assignment, holder):
+        hand_in_days, review_days = days_granted(assignment, current)
+        form.initial = {"hand_in_days": hand_in_days, "review_days": review_days}
+        form.initial["waives_penalty"] = current.waives_penalty
+    if not assignment.is_peer_reviewed:
+        del form.fields["review_days"]
+    if form.is_valid():
+        with refusals_on(form):
+            extend_by_days(instructor, assignment, holder, **form.cleaned_data)
+            messages.success(request, _("Saved. The deadlines below now hold."))
+            return redirect(request.get_full_path())
+    context = {
+        "form": form,
+        "student": student,
+        "holder": holder,
+        "usual": class_deadlines(assignment),
+        "theirs": deadlines_for(assignment, student),
+        "has_peeked": assignment.reviews.filter(grader=student, opened_at__isnull=False).exists(),
+        "submission": own_submission(student, assignment),
+    }
+    return render(request, "staff/setup/extension.html", context)
+
+
+urlpatterns = [
+    path(
+        "assignments/<slug:assignment_id>/students/<int:member_id>/extension/",
+        extension,
+        name="staff-progress-extension",
+    ),
+]

@@ -1,0 +1,131 @@
+"""An assignment's settings, a few at a time. These forms only validate: the domain does the saving."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+import clustering
+import grading
+from peerassess.assignments.models import MAX_PROMPT_LENGTH, Assignment
+from peerassess.assignments.starters import starter_rubrics
+from peerassess.runs.encoders import encoder_names
+from peerassess.web.forms import LocalTimeInput
+
+METHOD_NAMES = {
+    "consensus": _("Consensus: corrects for lenient and careless graders (recommended)"),
+    "mean": _("Mean of the peers' scores"),
+    "median": _("Median of the peers' scores"),
+    "factorization": _("Factorization of the graders' preferences, with the answers' words"),
+    "factorization-no-words": _("Factorization of the graders' preferences alone"),
+}
+ENCODER_NAMES = {
+    "lexical": _("By wording (needs no download)"),
+    "neural": _("By wording and meaning"),
+    "fasttext": _("fastText word vectors"),
+    "xlm-r-12": _("XLM-R, 12 layers"),
+    "xlm-r-24": _("XLM-R, 24 layers"),
+    "xlm-r-finetuned": _("XLM-R, fine-tuned on five answers that you score"),
+}
+HELP = {
+    "instructions": _("Shown above the questions. Markdown, with $math$ and `code`."),
+    "in_teams": _("One grade as authors; each member reviews alone. Form teams on the course's People page."),
+    "review_by": _("Only where students review each other."),
+    "grace_minutes": _("Work handed in within it is not late. Reviewing starts after it."),
+    "late_until": _("Leave it empty to accept no late work."),
+    "late_penalty": _("Taken off the grade as author, for each day begun."),
+    "reviews_required": _("Four or more give steadier grades. In a tiny class it shrinks by itself."),
+    "grader_weight": _("The rest is the grade as author. Students see both shares beforehand."),
+    "lease_hours": _("After that, the work goes to someone else. The draft is kept."),
+    "practice": _("It applies once you have added examples to practise on."),
+    "self_assessment": _("It never enters the grade."),
+    "appeal_days": _("From the release of their grade. With 0, there are no appeals."),
+    "use_text": _(
+        "The text can move a grade only a little, and only as far as this class's scores bear out."
+    ),
+}
+WIDGETS = {
+    "instructions": forms.Textarea({"rows": 4}),
+    "mode": forms.RadioSelect,
+    "allocation": forms.RadioSelect,
+    "sections": forms.RadioSelect,
+    "practice": forms.RadioSelect,
+    **dict.fromkeys(["opens_at", "submit_by", "review_by", "late_until"], LocalTimeInput),
+}
+
+
+class NewAssignmentForm(forms.ModelForm[Assignment]):
+    prompt = forms.CharField(
+        label=_("Question"),
+        required=False,
+        max_length=MAX_PROMPT_LENGTH,
+        widget=forms.Textarea({"rows": 5}),
+        help_text=_("Markdown, with $math$ and `code`. You can add more questions next."),
+    )
+    starter = forms.ChoiceField(
+        label=_("Rubric"),
+        choices=lambda: [(key, starter.title) for key, starter in starter_rubrics().items()],
+        help_text=_("A starting point, which you can edit."),
+    )
+
+    class Meta:
+        model = Assignment
+        fields = ["title", "mode", "opens_at", "submit_by", "review_by", "reviews_required", "grader_weight"]
+        widgets = WIDGETS
+        help_texts = HELP
+
+    def __init__(self, data: Any = None) -> None:
+        now = timezone.localtime().replace(second=0, microsecond=0)
+        tonight = now.replace(hour=23, minute=59)
+        dates = {"submit_by": tonight + timedelta(days=7), "review_by": tonight + timedelta(days=14)}
+        super().__init__(data, initial={"opens_at": now, **dates})
+
+
+class BasicsForm(forms.ModelForm[Assignment]):
+    class Meta:
+        model = Assignment
+        fields = [
+            *("title", "instructions", "mode", "in_teams", "points", "appeal_days"),
+            *("opens_at", "submit_by", "review_by", "grace_minutes", "late_until", "late_penalty"),
+        ]
+        widgets = WIDGETS
+        help_texts = HELP
+
+
+class ReviewingForm(forms.ModelForm[Assignment]):
+    class Meta:
+        model = Assignment
+        fields = [
+            *("reviews_required", "grader_weight", "allocation", "lease_hours"),
+            *("sections", "practice", "self_assessment"),
+        ]
+        widgets = WIDGETS
+        help_texts = HELP
+
+
+class MethodsForm(forms.ModelForm[Assignment]):
+    method = forms.ChoiceField(
+        label=_("How peers' scores become grades"),
+        choices=[(name, METHOD_NAMES[name]) for name in grading.METHODS],
+        widget=forms.RadioSelect,
+    )
+    encoder = forms.ChoiceField(
+        label=_("How answers are compared"),
+        required=False,
+        choices=lambda: [
+            ("", _("The best that is installed")),
+            *((name, ENCODER_NAMES.get(name, name)) for name in encoder_names()),
+        ],
+    )
+    algorithm = forms.ChoiceField(
+        label=_("How groups are formed"),
+        required=False,
+        choices=[("", _("The default")), *((name, name) for name in clustering.ALGORITHMS)],
+    )
+
+    class Meta:
+        model = Assignment
+        fields = ["method", "use_text", "encoder", "algorithm"]
+        help_texts = HELP

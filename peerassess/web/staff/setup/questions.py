@@ -1,0 +1,115 @@
+"""An assignment's questions, and the editor for one of them and its rubric."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments import questions
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment, Question
+from peerassess.assignments.rubrics import rubric_of
+from peerassess.assignments.starters import starter_rubrics
+from peerassess.courses.access import INSTRUCTORS
+from peerassess.courses.models import Membership
+from peerassess.web.forms import posted, refusals_on
+from peerassess.web.lists import page_of
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.setup.rubric_editor import RubricEditor
+from peerassess.workflows.advice import advice_on
+
+
+class QuestionForm(forms.ModelForm[Question]):
+    class Meta:
+        model = Question
+        fields = ["title", "weight", "prompt", "reference", "takes_attachments"]
+        widgets = {"prompt": forms.Textarea({"rows": 6}), "reference": forms.Textarea({"rows": 3})}
+        help_texts = {
+            "weight": gettext_lazy("Beside the other questions."),
+            "prompt": gettext_lazy("Markdown, with $math$ and `code`."),
+            "reference": gettext_lazy("Optional. A student sees it only once their own work is final."),
+            "takes_attachments": gettext_lazy("PDF, DOCX and images. Reviewers get a copy without names."),
+        }
+
+
+@assignment_page(INSTRUCTORS)
+def listing(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
+    page = page_of(request, assignment.questions.prefetch_related("criteria__levels"))
+    return render(request, "staff/setup/questions.html", {"page": page, "advice": advice_on(assignment)})
+
+
+@assignment_page(INSTRUCTORS)
+def edit(
+    request: Request, instructor: Membership, assignment: Assignment, question_id: int | None = None
+) -> HttpResponse:
+    question = None if question_id is None else access_question(assignment, question_id)
+    form, editor = _forms(request, assignment, question)
+    if "edit" in request.POST:
+        form = QuestionForm(initial={field.name: field.value() for field in form})
+        editor = editor.after(request.POST["edit"])
+    elif all([form.is_valid(), editor.is_valid()]):
+        with refusals_on(form):
+            if question:
+                questions.change_question(instructor, question, editor.rubric(), **form.cleaned_data)
+            else:
+                questions.add_question(instructor, assignment, editor.rubric(), **form.cleaned_data)
+            messages.success(request, _("The question is saved."))
+            return redirect("staff-setup", assignment.public_id)
+    if question and question.frozen_at:
+        editor.freeze()
+    context = {"form": form, "editor": editor, "question": question, "starters": starter_rubrics()}
+    return render(request, "staff/setup/question.html", context)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def preview(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
+    context = {"form": QuestionForm(request.POST), "editor": RubricEditor(request.POST, [])}
+    return render(request, "staff/setup/question.html#preview", context)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def move_up(
+    request: Request, instructor: Membership, assignment: Assignment, question_id: int
+) -> HttpResponse:
+    questions.move_up(access_question(assignment, question_id))
+    return redirect("staff-setup", assignment.public_id)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def delete(
+    request: Request, instructor: Membership, assignment: Assignment, question_id: int
+) -> HttpResponse:
+    questions.delete_question(instructor, access_question(assignment, question_id))
+    return redirect("staff-setup", assignment.public_id)
+
+
+def _forms(
+    request: Request, assignment: Assignment, question: Question | None
+) -> tuple[QuestionForm, RubricEditor]:
+    if (data := posted(request)) is not None:
+        return QuestionForm(data), RubricEditor(data, [])
+    if question:
+        return QuestionForm(instance=question), RubricEditor.showing(rubric_of(question))
+    # The next question of an assignment is usually graded like the last.
+    last = assignment.questions.last()
+    title = _("Question %(number)s") % {"number": assignment.questions.count() + 1}
+    rubric = rubric_of(last) if last else starter_rubrics()["short-answer"].rubric
+    return QuestionForm(initial={"title": title}), RubricEditor.showing(rubric)
+
+
+SETUP = "assignments/<slug:assignment_id>/setup/"
+urlpatterns = [
+    path(SETUP, listing, name="staff-setup"),
+    path(f"{SETUP}questions/new/", edit, name="staff-setup-question-new"),
+    path(f"{SETUP}questions/preview/", preview, name="staff-setup-question-preview"),
+    path(f"{SETUP}questions/<int:question_id>/", edit, name="staff-setup-question"),
+    path(f"{SETUP}questions/<int:question_id>/up/", move_up, name="staff-setup-question-up"),
+    path(f"{SETUP}questions/<int:question_id>/delete/", delete, name="staff-setup-question-delete"),
+]

@@ -1,0 +1,95 @@
+"""Creating an assignment, its settings, and publishing or deleting it."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments import setup
+from peerassess.assignments.models import Assignment
+from peerassess.assignments.questions import add_question
+from peerassess.assignments.starters import starter_rubrics
+from peerassess.courses.access import INSTRUCTORS
+from peerassess.courses.models import Membership
+from peerassess.web.forms import posted, refusals_on
+from peerassess.web.rules import Request, assignment_page, course_page
+from peerassess.web.staff.setup.forms import BasicsForm, MethodsForm, NewAssignmentForm, ReviewingForm
+from peerassess.workflows.advice import advice_on
+from peerassess.workflows.timing import change_assignment
+
+PARTS = {"basics": BasicsForm, "reviewing": ReviewingForm, "methods": MethodsForm}
+
+
+@course_page(INSTRUCTORS)
+def new(request: Request, instructor: Membership) -> HttpResponse:
+    form = NewAssignmentForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form), transaction.atomic():
+            settings = dict(form.cleaned_data)
+            prompt, starter = settings.pop("prompt"), starter_rubrics()[settings.pop("starter")]
+            assignment = setup.create_assignment(instructor, **settings)
+            if prompt:
+                title = _("Question %(number)s") % {"number": 1}
+                add_question(instructor, assignment, starter.rubric, title=title, prompt=prompt)
+            return redirect("staff-setup", assignment.public_id)
+    return render(request, "staff/setup/new.html", {"form": form})
+
+
+@assignment_page(INSTRUCTORS)
+def edit(request: Request, instructor: Membership, assignment: Assignment, part: str) -> HttpResponse:
+    # The form writes into its instance, and the page around it should show what is stored.
+    form = PARTS[part](posted(request), instance=Assignment.objects.get(pk=assignment.pk))
+    if form.is_valid():
+        with refusals_on(form):
+            change_assignment(
+                instructor, assignment, **{name: form.cleaned_data[name] for name in form.changed_data}
+            )
+            messages.success(request, _("Saved."))
+            return redirect(request.path)
+    return render(request, f"staff/setup/{part}.html", {"form": form, "advice": advice_on(assignment)})
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def use_published_methods(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
+    change_assignment(instructor, assignment, use_text=True, **setup.AS_PUBLISHED)
+    messages.success(request, _("The next runs use both papers' own methods."))
+    return redirect("staff-setup-methods", assignment.public_id)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def publish(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
+    setup.publish(instructor, assignment)
+    messages.success(request, _("Published. Students see it from its opening time."))
+    return redirect("staff-overview", assignment.public_id)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def unpublish(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
+    setup.unpublish(instructor, assignment)
+    messages.success(request, _("It is a draft again, hidden from students."))
+    return redirect("staff-setup", assignment.public_id)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def delete(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
+    setup.delete_assignment(instructor, assignment)
+    messages.success(request, _("“%(title)s” is deleted.") % {"title": assignment})
+    return redirect("staff-assignments", instructor.course.public_id)
+
+
+SETUP = "assignments/<slug:assignment_id>/setup/"
+urlpatterns = [
+    path("courses/<slug:course_id>/assignments/new/", new, name="staff-assignments-new"),
+    *(path(f"{SETUP}{part}/", edit, {"part": part}, name=f"staff-setup-{part}") for part in PARTS),
+    path(f"{SETUP}methods/as-published/", use_published_methods, name="staff-setup-as-published"),
+    path(f"{SETUP}publish/", publish, name="staff-setup-publish"),
+    path(f"{SETUP}unpublish/", unpublish, name="staff-setup-unpublish"),
+    path(f"{SETUP}delete/", delete, name="staff-setup-delete"),
+]

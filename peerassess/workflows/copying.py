@@ -1,0 +1,56 @@
+"""Copying set-ups to a new term. People, their work and their grades stay behind."""
+
+from datetime import date
+
+from django.db import transaction
+from django.forms.models import model_to_dict
+from django.utils.translation import gettext as _
+
+from peerassess.accounts.models import User
+from peerassess.assignments.deadlines import days_later
+from peerassess.assignments.models import Assignment
+from peerassess.assignments.questions import add_question
+from peerassess.assignments.rubrics import rubric_of
+from peerassess.assignments.setup import create_assignment
+from peerassess.courses.lifecycle import create_course
+from peerassess.courses.models import Course, Membership
+from peerassess.refusals import Refused
+from peerassess.reviews.practice import copy_examples
+
+DATES = ["opens_at", "submit_by", "review_by", "late_until"]
+LEFT_BEHIND = ["id", "course", "published_at", "released_at", "created_at"]
+MAX_SHIFT_DAYS = 50 * 365
+
+
+def days_until(assignment: Assignment, opening_day: date) -> int:
+    days = (opening_day - assignment.opens_at.astimezone(assignment.course.zone).date()).days
+    if abs(days) > MAX_SHIFT_DAYS:
+        raise Refused(_("That date is more than fifty years away. Check its year."))
+    return days
+
+
+@transaction.atomic
+def copy_assignment(instructor: Membership, original: Assignment, *, title: str, days: int) -> Assignment:
+    """A draft in the instructor's course, with every date `days` later at the same time of day."""
+    settings = model_to_dict(original, exclude=LEFT_BEHIND) | {"title": title}
+    for name in DATES:
+        if settings[name]:
+            shifted = days_later(settings[name], days, original.course).astimezone(original.course.zone)
+            settings[name] = shifted.replace(tzinfo=instructor.course.zone)
+    copy = create_assignment(instructor, **settings)
+    for question in original.questions.all():
+        fields = model_to_dict(question, exclude=["id", "assignment", "position", "frozen_at"])
+        copy_examples(question, add_question(instructor, copy, rubric_of(question), **fields))
+    return copy
+
+
+@transaction.atomic
+def copy_course(user: User, original: Course, *, name: str, term: str, first_day: date) -> Course:
+    """The first assignment opens on `first_day`, and the others keep their distance from it."""
+    instructor = create_course(user, name=name, term=term, time_zone=original.time_zone)
+    assignments = list(original.assignments.order_by("opens_at", "pk"))
+    for assignment in assignments:
+        copy_assignment(
+            instructor, assignment, title=assignment.title, days=days_until(assignments[0], first_day)
+        )
+    return instructor.course

@@ -1,0 +1,106 @@
+"""Moving deadlines, for the class or for some, together with the work that follows them."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.forms.models import model_to_dict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.deadlines import days_later
+from peerassess.assignments.models import Assignment, Extension
+from peerassess.assignments.setup import change_settings
+from peerassess.courses import log
+from peerassess.courses.models import Event, Membership, Team
+from peerassess.refusals import Refused
+from peerassess.submissions.timing import sync_final_at
+
+MAX_EXTENSION_DAYS = 365
+TERMS = ["submit_by", "review_by", "waives_penalty"]
+
+
+@transaction.atomic
+def change_assignment(instructor: Membership, assignment: Assignment, **settings: object) -> Assignment:
+    changed = change_settings(instructor, assignment, **settings)
+    sync_final_at(changed)
+    return changed
+
+
+def extension_of(assignment: Assignment, holder: Membership | Team) -> Extension | None:
+    return assignment.extensions.filter(**_held_by(holder)).first()
+
+
+def extend_by_days(
+    instructor: Membership,
+    assignment: Assignment,
+    holder: Membership | Team,
+    *,
+    hand_in_days: int = 0,
+    review_days: int = 0,
+    waives_penalty: bool = False,
+    reason: str = "",
+) -> None:
+    """Days count from the class's deadlines, on the course's clock. No days and no waiver ends it."""
+    if not all(0 <= days <= MAX_EXTENSION_DAYS for days in (hand_in_days, review_days)):
+        raise Refused(_("An extension lasts from 0 to %(limit)s days.") % {"limit": MAX_EXTENSION_DAYS})
+    course, submit_by, review_by = assignment.course, None, None
+    if hand_in_days:
+        submit_by = days_later(assignment.submit_by, hand_in_days, course)
+    if assignment.is_peer_reviewed and assignment.review_by:
+        if review_days:
+            review_by = days_later(assignment.review_by, review_days, course)
+        if submit_by and submit_by >= (review_by or assignment.review_by):
+            raise Refused(_("That leaves no time to review afterwards. Give more days for reviewing too."))
+    _set_extension(instructor, assignment, holder, submit_by, review_by, waives_penalty, reason)
+
+
+def days_granted(assignment: Assignment, extension: Extension) -> tuple[int, int]:
+    """For handing in, and for reviewing."""
+
+    def days(extended: datetime | None, usual: datetime | None) -> int:
+        if not (extended and usual):
+            return 0
+        zone = assignment.course.zone
+        return max(0, (extended.astimezone(zone).date() - usual.astimezone(zone).date()).days)
+
+    return days(extension.submit_by, assignment.submit_by), days(extension.review_by, assignment.review_by)
+
+
+@transaction.atomic
+def _set_extension(
+    instructor: Membership,
+    assignment: Assignment,
+    holder: Membership | Team,
+    submit_by: datetime | None,
+    review_by: datetime | None,
+    waives_penalty: bool,
+    reason: str,
+) -> None:
+    earlier = extension_of(assignment, holder)
+    before = model_to_dict(earlier, TERMS) if earlier else None
+    after = None
+    if submit_by or review_by or waives_penalty:
+        after = dict(zip(TERMS, (submit_by, review_by, waives_penalty), strict=True))
+        assignment.extensions.update_or_create(defaults=after, **_held_by(holder))
+    elif earlier:
+        earlier.delete()
+    if before == after:
+        return
+    sync_final_at(assignment)
+    action = gettext_noop("gave an extension") if after else gettext_noop("ended an extension")
+    Event.objects.bulk_create(
+        log.entry(
+            instructor,
+            action,
+            about=assignment,
+            subject_id=each.pk,
+            before=before,
+            after=after,
+            reason=reason,
+        )
+        for each in (holder.members.all() if isinstance(holder, Team) else [holder])
+    )
+
+
+def _held_by(holder: Membership | Team) -> dict[str, Membership | Team]:
+    return {"team" if isinstance(holder, Team) else "member": holder}
