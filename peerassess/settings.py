@@ -59,6 +59,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "template_partials",
 ]
@@ -73,6 +77,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "peerassess.web.middleware.RefusalMiddleware",
 ]
@@ -145,6 +150,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no state: sweeps find what is due in the database.
 CELERY_BEAT_SCHEDULE = {
     "sweep-runs": {"task": "peerassess.runs.tasks.sweep_runs", "schedule": 5, "options": {"expires": 60}},
+    "send-mail": {"task": "peerassess.courses.tasks.send_mail", "schedule": 60, "options": {"expires": 60}},
     "tidy-up": {"task": "peerassess.runs.tasks.tidy_up", "schedule": 300, "options": {"expires": 300}},
 }
 
@@ -162,6 +168,48 @@ LOGGING = {
 
 AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
+    for name, options in {
+        "MinimumLength": {"min_length": 10},
+        "CommonPassword": {},
+        "NumericPassword": {},
+        "UserAttributeSimilarity": {"user_attributes": ["username", "name", "email"]},
+    }.items()
+]
+ACCOUNT_ADAPTER = "peerassess.web.accounts.adapters.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_PRESERVE_USERNAME_CASING = False
+ACCOUNT_EMAIL_VERIFICATION = "none"  # An address is optional, and `User.email_is_verified` is our own.
+# For each account and never for an address, which a whole lecture hall may share.
+ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "10/5m/key"}
+
+SOCIALACCOUNT_ADAPTER = "peerassess.web.accounts.adapters.ProviderAdapter"
+OIDC_LOGIN_CLAIM = env.str("OIDC_LOGIN_CLAIM", "")
+if env.str("OIDC_URL", ""):
+    SOCIALACCOUNT_PROVIDERS = {
+        "openid_connect": {
+            "APP": {
+                "provider_id": "sso",
+                "name": env.str("OIDC_NAME", "single sign-on"),
+                "client_id": env.str("OIDC_CLIENT_ID"),
+                "secret": env.str("OIDC_CLIENT_SECRET"),
+                "settings": {
+                    "server_url": env.str("OIDC_URL").rstrip("/"),
+                    "oauth_pkce_enabled": True,
+                    "verified_email": env.list("OIDC_TRUSTED_DOMAINS", default=[]),
+                },
+            }
+        }
+    }
+
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"peerassess@{urlsplit(SITE_URL).hostname}"
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

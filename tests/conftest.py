@@ -3,6 +3,7 @@ from django.db import connection
 from django.test import Client
 from hypothesis import settings
 
+from peerassess.courses.delivery import deliver_batch
 from tests.factories import make_course, make_member, make_user
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -43,6 +44,20 @@ def student(course):
 @pytest.fixture
 def admin(db):
     return make_user(is_admin=True, can_teach=True)
+
+
+@pytest.fixture
+def deliver(db, settings, mailoutbox):
+    """Gives the site a mail server. Call it to empty the outbox and get the messages that went out."""
+    settings.SENDS_MAIL = True
+
+    def delivered():
+        mailoutbox.clear()
+        while deliver_batch():
+            pass
+        return list(mailoutbox)
+
+    return delivered
 
 
 @pytest.fixture

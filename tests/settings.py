@@ -8,7 +8,7 @@ import tempfile
 os.environ["PEERASSESS_DATA"] = tempfile.mkdtemp(prefix="peerassess-tests-")
 atexit.register(shutil.rmtree, os.environ["PEERASSESS_DATA"], ignore_errors=True)
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
-for name in ("REDIS_URL", "EMAIL_URL", "SITE_URL"):
+for name in ("REDIS_URL", "EMAIL_URL", "OIDC_URL", "SITE_URL"):
     os.environ.pop(name, None)
 
 from peerassess.settings import *  # noqa: E402, F403

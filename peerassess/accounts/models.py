@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 class UserManager(BaseUserManager["User"]):
     def create_user(self, username: str, password: str | None = None, **fields: Any) -> "User":
-        user = self.model(username=username, **fields)
+        user = self.model(username=self.model.normalize_username(username), **fields)
         user.set_password(password)
         user.save()
         return user
@@ -22,7 +22,9 @@ class User(AbstractBaseUser):
 
     username = models.CharField(_("username"), max_length=254, unique=True)
     name = models.CharField(_("full name"), max_length=200)
-    email = models.EmailField(_("e-mail address"), blank=True)
+    email = models.EmailField(_("e-mail address"), blank=True, db_index=True)
+    email_is_verified = models.BooleanField(default=False)
+    verified_login = models.CharField(max_length=200, blank=True)  # As the identity provider gave it.
     is_active = models.BooleanField(default=True)
     is_admin = models.BooleanField(_("manages this site"), default=False)
     can_teach = models.BooleanField(_("may create courses"), default=False)
@@ -35,5 +37,44 @@ class User(AbstractBaseUser):
     EMAIL_FIELD = "email"
     REQUIRED_FIELDS = ["name"]
 
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["email"], condition=models.Q(email_is_verified=True), name="one_owner_an_address"
+            )
+        ]
+
     def __str__(self) -> str:
         return self.name or self.username
+
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        return super().normalize_username(username).lower()
+
+
+class SingleUseLink(models.Model):
+    """Only the hash of its key is stored. The row outlives the link, as the record of its use."""
+
+    key_hash = models.CharField(max_length=64, unique=True)
+    # Set when the key went by mail and nowhere else, so that using it proves the address.
+    mailed_to = models.EmailField(blank=True)
+    issued_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class AccountLink(SingleUseLink):
+    class Purpose(models.TextChoices):
+        FIRST_ADMIN = "first-admin", _("Create the first admin")
+        ADMIN = "admin", _("Invitation for an admin")
+        INSTRUCTOR = "instructor", _("Invitation for an instructor")
+        PASSWORD = "password", _("Set a new password")
+        EMAIL = "email", _("Confirm an e-mail address")
+
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    # Whom it is for or, of an invitation, who accepted it.
+    user = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="links")
+    issued_by = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")

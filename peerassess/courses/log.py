@@ -1,6 +1,6 @@
 """Who changed what. Lines are added, never edited."""
 
-from peerassess.courses.models import Event, Membership
+from peerassess.courses.models import Course, Event, Membership
 
 
 def entry(
@@ -41,3 +41,8 @@ def record(
     reason: str = "",
 ) -> None:
     entry(actor, action, about=about, subject_id=subject_id, before=before, after=after, reason=reason).save()
+
+
+def record_by_admin(course: Course, action: str, *, subject_id: int, after: object = None) -> None:
+    """A site admin has no membership to be named by."""
+    Event.objects.create(course=course, action=action, subject_id=subject_id, after=after)

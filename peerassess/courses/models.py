@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from peerassess.accounts.models import SingleUseLink
 from peerassess.fields import public_id_field, random_id
 
 
@@ -73,6 +74,7 @@ class Membership(models.Model):
         PENDING = "pending", _("Waiting for approval")
         ACTIVE = "active", _("Active")
         DROPPED = "dropped", _("Dropped")
+        GUEST = "guest", _("Named in an imported file")  # A grader or marker from outside the course.
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="members")
     user = models.ForeignKey(
@@ -93,7 +95,10 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_membership_a_course")]
-        indexes = [models.Index(fields=["course", "name"])]
+        indexes = [
+            models.Index(fields=["course", "name"]),
+            models.Index(fields=["email"], condition=models.Q(user=None), name="unclaimed_by_address"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -105,6 +110,12 @@ class Membership(models.Model):
     @property
     def is_instructor(self) -> bool:
         return self.role == Role.INSTRUCTOR
+
+
+class PersonalLink(SingleUseLink):
+    """Whoever opens it claims this membership."""
+
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="personal_links")
 
 
 class Event(models.Model):
@@ -122,3 +133,31 @@ class Event(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["course", "-id"])]
+
+
+class Mail(models.Model):
+    """A letter in the outbox. Once it is done with, only its key and state remain, to stop a second one."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Waiting")
+        SENDING = "sending", _("Being sent")
+        SENT = "sent", _("Sent")
+        FAILED = "failed", _("Failed")
+        WITHDRAWN = "withdrawn", _("No longer needed")
+
+    key = models.CharField(max_length=200, unique=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="mail")
+    member = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="mail")
+    address = models.EmailField(blank=True)
+    subject = models.TextField(blank=True)
+    body = models.TextField(blank=True)
+    is_optional = models.BooleanField(default=True)  # Links that someone asked for ignore the opt-out.
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.CharField(max_length=300, blank=True)
+    queued_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)  # Of the next attempt, or else of the last.
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "is_optional", "due_at"])]

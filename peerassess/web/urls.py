@@ -5,6 +5,8 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("peerassess.web.student.urls")),
     path("", include("peerassess.web.health")),
+    path("", include("peerassess.web.joining")),
+    path("accounts/", include("peerassess.web.accounts.urls")),
     path("staff/", include("peerassess.web.staff.urls")),
     path("admin/", include("peerassess.web.admin.urls")),
 ]

@@ -1,0 +1,70 @@
+"""Links that work once and expire."""
+
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+from typing import TypeVar
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from peerassess.accounts.models import AccountLink, SingleUseLink, User
+from peerassess.refusals import Refused
+
+Purpose = AccountLink.Purpose
+Link = TypeVar("Link", bound=SingleUseLink)
+
+LIFETIMES = {
+    Purpose.FIRST_ADMIN: timedelta(days=1),
+    Purpose.ADMIN: timedelta(days=7),
+    Purpose.INSTRUCTOR: timedelta(days=7),
+    Purpose.PASSWORD: timedelta(days=1),
+    Purpose.EMAIL: timedelta(days=3),
+}
+_ROUTES = {Purpose.PASSWORD: "password-set", Purpose.EMAIL: "email-confirm"}
+
+
+class DeadLink(Refused):
+    def __init__(self) -> None:
+        super().__init__(_("This link has been used or has expired. Ask for a new one."))
+
+
+def give_key(link: SingleUseLink, route: str) -> str:
+    """The path of a link that is about to be saved. The key is in the query, which logs leave out."""
+    key = secrets.token_urlsafe(24)
+    link.key_hash = _hashed(key)
+    return f"{reverse(route)}?key={key}"
+
+
+def issue(purpose: Purpose, user: User | None = None, *, by: User | None = None, mailed_to: str = "") -> str:
+    expires_at = timezone.now() + LIFETIMES[purpose]
+    link = AccountLink(purpose=purpose, user=user, issued_by=by, mailed_to=mailed_to, expires_at=expires_at)
+    path = give_key(link, _ROUTES.get(purpose, "invitation"))
+    link.save()
+    return path
+
+
+def live(links: QuerySet[Link]) -> QuerySet[Link]:
+    return links.filter(used_at=None, expires_at__gt=timezone.now())
+
+
+def find(links: QuerySet[Link], key: str) -> Link:
+    if link := live(links).filter(key_hash=_hashed(key)).first():
+        return link
+    raise DeadLink
+
+
+def use(links: QuerySet[Link], link: Link, **fields: object) -> None:
+    """Of two who use a link at once, one is refused."""
+    if not live(links).filter(pk=link.pk).update(used_at=timezone.now(), **fields):
+        raise DeadLink
+
+
+def cancel(links: QuerySet[Link]) -> None:
+    live(links).update(expires_at=timezone.now())
+
+
+def _hashed(key: str) -> str:
+    return sha256(key.encode()).hexdigest()

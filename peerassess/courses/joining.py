@@ -1,0 +1,124 @@
+"""How an account comes to hold a place in a course."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.accounts import links
+from peerassess.accounts.models import User
+from peerassess.accounts.users import refusing_invalid
+from peerassess.courses import log
+from peerassess.courses.models import Course, Membership
+from peerassess.courses.roster import lock_roster
+from peerassess.refusals import Conflict, Refused
+
+Status = Membership.Status
+
+
+def course_to_join(join_code: str) -> Course:
+    if course := Course.objects.filter(join_code=join_code.lower(), archived_at=None).first():
+        return course
+    raise Http404
+
+
+def unclaimed(members: QuerySet[Membership]) -> QuerySet[Membership]:
+    return members.filter(user=None, erased_at=None, status=Status.ACTIVE)
+
+
+def waiting(course: Course) -> QuerySet[Membership]:
+    return course.members.filter(status=Status.PENDING)
+
+
+@transaction.atomic
+def claim(member: Membership, user: User) -> None:
+    """Give a roster row to an account. The caller has made sure that they are the same person."""
+    lock_roster(member.course)
+    waiting(member.course).filter(user=user).delete()
+    if held := member.course.members.filter(user=user).first():
+        raise Refused(_("This account already has a place in the course, as %s.") % held)
+    if not unclaimed(member.course.members.filter(pk=member.pk)).update(user=user):
+        raise Conflict(_("%s's place on the roster has already been claimed, or was dropped.") % member)
+    member.user = user
+    links.cancel(member.personal_links.all())
+
+
+def claim_verified_places(user: User) -> None:
+    """Claim the roster rows that bear an address or login which the user has proved."""
+    held = user.memberships.exclude(status=Status.PENDING).values("course_id")
+    rows = unclaimed(_verified_rows(user)).filter(course__archived_at=None).exclude(course__in=held)
+    for member in rows.select_related("course"):
+        try:
+            claim(member, user)
+        except Refused:
+            continue  # Their address and their login are on two rows of one course, or someone was quicker.
+        log.record(member, gettext_noop("Joined with a verified identity"), subject_id=member.pk)
+
+
+@transaction.atomic
+def join(user: User, course: Course, *, student_id: str = "") -> Membership:
+    """By the course's open link. What the user merely says of themselves never matches a roster row."""
+    claim_verified_places(user)
+    lock_roster(course)
+    member = course.members.filter(user=user).first()
+    known = member or _verified_rows(user).filter(course=course, status=Status.DROPPED).first()
+    if known and known.status == Status.DROPPED:
+        raise Refused(_("You were dropped from this course. Ask its instructor to restore your place."))
+    if member:
+        return member
+    member = Membership(course=course, user=user, status=Status.PENDING, name=user.name, email=user.email)
+    member.login, member.student_id = user.verified_login, student_id.strip()
+    with refusing_invalid():
+        member.clean_fields()
+    # Even an open course asks staff about someone who says they are a person on its roster.
+    if course.admits_anyone and not _namesakes(member).exists():
+        member.status = Status.ACTIVE
+    member.save()
+    if member.status == Status.ACTIVE:
+        log.record(member, gettext_noop("Joined by the open link"), subject_id=member.pk)
+    return member
+
+
+@transaction.atomic
+def approve(instructor: Membership, applicant: Membership, row: Membership | None = None) -> Membership:
+    """Admit someone who waits: as the unclaimed student `row` of the roster, or as a new student."""
+    lock_roster(instructor.course)
+    if not (applicant.user and waiting(instructor.course).filter(pk=applicant.pk).exists()):
+        raise Conflict(_("%s is no longer waiting for approval.") % applicant)
+    if row is None:
+        # What they typed must not shadow someone else's identifiers in imports and exports.
+        others = list(_namesakes(applicant))
+        for name in ("email", "login", "student_id"):
+            if any(getattr(other, name).lower() == getattr(applicant, name).lower() for other in others):
+                setattr(applicant, name, "")
+        applicant.status = Status.ACTIVE
+        applicant.save()
+        log.record(instructor, gettext_noop("Approved as a new student"), subject_id=applicant.pk)
+        return applicant
+    if row.course_id != instructor.course_id or row.is_staff:
+        raise Refused(_("A request to join can only be matched to a student of this course."))
+    claim(row, applicant.user)
+    log.record(instructor, gettext_noop("Approved and matched to the roster"), subject_id=row.pk)
+    return row
+
+
+@transaction.atomic
+def decline(instructor: Membership, applicant: Membership) -> None:
+    lock_roster(instructor.course)
+    if waiting(instructor.course).filter(pk=applicant.pk).delete()[0]:
+        log.record(instructor, gettext_noop("Declined a request to join"))
+
+
+def _verified_rows(user: User) -> QuerySet[Membership]:
+    return _bearing(email=user.email if user.email_is_verified else "", login__iexact=user.verified_login)
+
+
+def _namesakes(member: Membership) -> QuerySet[Membership]:
+    rows = _bearing(email=member.email, login__iexact=member.login, student_id__iexact=member.student_id)
+    return rows.filter(course=member.course).exclude(status=Status.PENDING)
+
+
+def _bearing(**identifiers: str) -> QuerySet[Membership]:
+    known = [(lookup, value) for lookup, value in identifiers.items() if value]
+    return Membership.objects.filter(Q(*known, _connector=Q.OR)) if known else Membership.objects.none()

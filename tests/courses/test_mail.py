@@ -1,0 +1,145 @@
+import re
+import socket
+import socketserver
+import threading
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.db import connection
+from django.utils import timezone
+
+from peerassess.courses.delivery import RETRY_AFTER, deliver_batch
+from peerassess.courses.mail import Letter, failed_mail, queue_letters, queue_mail, retry_failed_mail
+from peerassess.courses.models import Mail
+from tests.factories import make_member
+
+
+@pytest.fixture
+def ada(course):
+    return make_member(course, email="ada@example.edu")
+
+
+class SmtpHandler(socketserver.StreamRequestHandler):
+    """Just enough SMTP to accept a message, and to refuse any address that starts with "gone"."""
+
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            reply = b"550 no such user" if b"TO:<GONE" in line.upper() else b"250 ok"
+            if line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                self.server.received.append(b"".join(iter(self.rfile.readline, b".\r\n")).decode())
+            self.wfile.write(reply + b"\r\n")
+
+
+@pytest.fixture
+def smtp(settings):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), SmtpHandler) as server:
+        server.received = []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        settings.SENDS_MAIL, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+        yield server
+        server.shutdown()
+
+
+def test_a_key_is_sent_once_and_leaves_no_text_behind(ada, deliver):
+    queue_mail("news", ada, "Grades\r\nBcc: eve@example.edu", "R&D <ready>")
+    queue_mail("news", ada, "Again", "Again")
+    (message,) = deliver()
+    queue_mail("news", ada, "Again", "Again")
+
+    assert deliver() == []
+    assert message.recipients() == ["ada@example.edu"]
+    assert message.subject == "Grades Bcc: eve@example.edu"
+    assert message.body.startswith("R&D <ready>")
+    assert Mail.objects.values_list("state", "address", "body").get() == ("sent", "", "")
+
+
+def test_nothing_is_queued_without_a_mail_server(ada):
+    queue_mail("news", ada, "Subject", "Body")
+    assert not Mail.objects.exists()
+
+
+def test_news_goes_only_to_those_who_can_and_want_to_act_on_it(course, ada, deliver):
+    unclaimed = make_member(course, user=None, email="later@example.edu")
+    dropped = make_member(course, email="left@example.edu", status="dropped")
+    everyone = [ada, unclaimed, dropped, make_member(course)]
+    queue_letters(Letter(f"news:{member.pk}", member, "Subject", "Body") for member in everyone)
+    assert [message.to for message in deliver()] == [["ada@example.edu"]]
+
+
+def test_the_link_in_a_letter_stops_even_what_is_queued(ada, deliver, client):
+    queue_mail("first", ada, "Subject", "Body")
+    link = re.search(r"http\S+", deliver()[0].body)[0]
+    queue_mail("second", ada, "Subject", "Body")
+    client.handler.enforce_csrf_checks = True
+
+    assert client.post(link[:-1]).status_code == 404
+    client.get(link)
+    ada.user.refresh_from_db()
+    assert ada.user.wants_mail
+    client.post(link)
+    assert deliver() == []
+
+
+def test_stale_mail_is_not_sent(ada, deliver):
+    queue_mail("news", ada, "Subject", "Body", timezone.now() + timedelta(hours=1))
+    with time_machine.travel(timezone.now() + timedelta(hours=2)):
+        assert deliver() == []
+
+
+def test_a_refused_address_fails_alone_after_bounded_retries(course, ada, smtp):
+    gone = make_member(course, email="gone@example.edu")
+    queue_letters(Letter(f"news:{member.pk}", member, "Subject", "Body") for member in (gone, ada))
+    deliver_batch()
+    deliver_batch()
+    assert (len(smtp.received), gone.mail.get().attempts) == (1, 1)
+    for hours in range(1, 8):
+        with time_machine.travel(timezone.now() + timedelta(hours=3 * hours)):
+            deliver_batch()
+
+    failed = failed_mail().get()
+    assert (failed.member, failed.attempts) == (gone, len(RETRY_AFTER) + 1)
+    assert "no such user" in failed.error
+    assert len(smtp.received) == 1
+
+
+def test_mail_outlives_a_server_that_is_down(ada, smtp, settings):
+    queue_mail("news", ada, "Subject", "Body")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings.EMAIL_PORT = deaf.getsockname()[1]
+        for hours in range(7):
+            with time_machine.travel(timezone.now() + timedelta(hours=3 * hours)):
+                deliver_batch()
+    assert failed_mail().get().attempts == len(RETRY_AFTER) + 1
+
+    settings.EMAIL_PORT = smtp.server_address[1]
+    assert retry_failed_mail() == 1
+    deliver_batch()
+    assert len(smtp.received) == 1
+
+
+def test_what_a_dead_worker_held_is_shown_and_not_sent_twice(ada, deliver):
+    queue_mail("news", ada, "Subject", "Body")
+    Mail.objects.update(state="sending", due_at=timezone.now() - timedelta(hours=1))
+    assert deliver() == []
+    assert failed_mail().count() == 1
+
+
+def test_racing_workers_send_each_letter_once(transactional_db, ada, smtp):
+    queue_letters(Letter(f"news:{number}", ada, f"Letter {number}", "Body") for number in range(30))
+
+    def work():
+        deliver_batch()
+        connection.close()
+
+    workers = [threading.Thread(target=work) for _ in range(3)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    numbers = [int(re.search(r"Subject: Letter (\d+)", message)[1]) for message in smtp.received]
+    assert sorted(numbers) == list(range(30))
