@@ -56,13 +56,19 @@ class Encoder:
             )
         return None
 
+    def untrained(self) -> bool:
+        """Whether `fine_tune` has yet to write this encoder's model."""
+        return self.name == "xlm-r-finetuned" and not (
+            self.model and Path(self.model, FINETUNED_WEIGHTS).is_file()
+        )
+
 
 def ready(encoder: Encoder | None) -> Encoder:
     """The given encoder or the default, if this installation can run it."""
     encoder = encoder or Encoder()
     if advice := encoder.missing():
         raise EncoderUnavailable(advice)
-    if encoder.name == "xlm-r-finetuned" and not Path(encoder.model, FINETUNED_WEIGHTS).is_file():
+    if encoder.untrained():
         raise EncoderUnavailable(
             f"There is no fine-tuned model in the folder '{encoder.model}'. Train one on staff scores first."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib import import_module
 
 import numpy as np
@@ -25,8 +26,7 @@ def encode(texts: Sequence[str], encoder: Encoder, progress: Progress) -> np.nda
         vectors = cache.get(texts)
         new = sorted({*texts} - vectors.keys(), key=lambda text: (len(text), text))
         if new:
-            with loading(encoder.source):
-                model: Encode = import_module(f"clustering.encoders.{module}").load(encoder.source)
+            model = _load(module, encoder.source, cache.model)
             for start in range(0, len(new), TEXTS_PER_STEP):
                 batch = new[start : start + TEXTS_PER_STEP]
                 encoded = dict(zip(batch, model(batch).astype(np.float32), strict=True))
@@ -34,6 +34,14 @@ def encode(texts: Sequence[str], encoder: Encoder, progress: Progress) -> np.nda
                 vectors |= encoded
                 progress((start + len(batch)) / len(new))
     return np.array([vectors[text] for text in texts])
+
+
+@lru_cache(maxsize=1)
+def _load(module: str, source: str, version: str) -> Encode:
+    """The last model stays in memory for the next question, until its files change."""
+    with loading(source):
+        model: Encode = import_module(f"clustering.encoders.{module}").load(source)
+    return model
 
 
 @contextmanager

@@ -56,23 +56,23 @@ def read_reviewed_questions(
     """The questions in the order of their names. Warnings about the files go to stderr."""
     questions: dict[str, ReviewedQuestion] = defaultdict(ReviewedQuestion)
     review_file = read_reviews(reviews, max_score=max_score)
-    _warn(review_file.warnings())
+    warn(review_file.warnings())
     for review in review_file.rows:
         questions[review.question].reviews.append((review.grader, review.answer, review.score))
     known = {(review.question, review.answer) for review in review_file.rows}
 
     if answers:
-        for key, answer in _joined(read_answers(answers), known, review_file.file):
+        for key, answer in joined_rows(read_answers(answers), known, review_file.file):
             questions[key[0]].texts[key[1]] = answer.text
             known.add(key)
     if staff:
         staff_file = read_staff_scores(staff, max_score=max_score)
-        marks = _joined(staff_file, known, review_file.file)
+        marks = joined_rows(staff_file, known, review_file.file)
         for key, mark in marks:
             questions[key[0]].marks.append((mark.staff, mark.answer, mark.score))
         if strangers := [mark for key, mark in marks if key not in known]:
             first, more = strangers[0], f" ({len(strangers):,} such rows)" if len(strangers) > 1 else ""
-            _warn([f"{staff_file.file}, row {first.row}: no other file has answer “{first.answer}”{more}"])
+            warn([f"{staff_file.file}, row {first.row}: no other file has answer “{first.answer}”{more}"])
     return dict(sorted(questions.items()))
 
 
@@ -87,11 +87,11 @@ def prepare_folder(folder: Path, outputs: Iterable[str], inputs: Iterable[Path |
             )
 
 
-def _joined(
+def joined_rows(
     file: Records[Any], known: set[tuple[str, str]], reviews_file: str
 ) -> list[tuple[tuple[str, str], Any]]:
     """Each row with its (question, answer). With a single question, either file may leave it unnamed."""
-    _warn(file.warnings())
+    warn(file.warnings())
     theirs, ours = {question for question, _ in known}, {row.question for row in file.rows}
     if ours == {""} and len(theirs) > 1:
         raise TableError(file.file, f"it needs a question column, as {reviews_file} has several questions")
@@ -107,6 +107,6 @@ def _joined(
     return joined
 
 
-def _warn(lines: Iterable[str]) -> None:
+def warn(lines: Iterable[str]) -> None:
     for line in lines:
         click.echo(f"Warning: {line}", err=True)
