@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "peerassess.groups",
     "peerassess.grades",
     "peerassess.workflows",
+    "peerassess.lms.transfers",
     "peerassess.web",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -143,7 +144,10 @@ if not CELERY_BROKER_URL.startswith("sqla+"):
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 10}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "chores"
-CELERY_TASK_ROUTES = {"peerassess.runs.tasks.work_on_run": {"queue": "runs"}}
+CELERY_TASK_ROUTES = {
+    "peerassess.runs.tasks.work_on_run": {"queue": "runs"},
+    "peerassess.lms.transfers.tasks.work_on_transfer": {"queue": "runs"},
+}
 CELERY_WORKER_POOL = "threads"  # Runs compute in processes of their own, which a forked worker may not start.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -151,6 +155,11 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no state: sweeps fin
 CELERY_BEAT_SCHEDULE = {
     "sweep-runs": {"task": "peerassess.runs.tasks.sweep_runs", "schedule": 5, "options": {"expires": 60}},
     "send-mail": {"task": "peerassess.courses.tasks.send_mail", "schedule": 60, "options": {"expires": 60}},
+    "sweep-transfers": {
+        "task": "peerassess.lms.transfers.tasks.sweep_transfers",
+        "schedule": 60,
+        "options": {"expires": 60},
+    },
     "tidy-up": {"task": "peerassess.runs.tasks.tidy_up", "schedule": 300, "options": {"expires": 300}},
 }
 

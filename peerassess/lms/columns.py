@@ -117,6 +117,8 @@ class Layout:
             ]
             if not found:
                 raise self.table.error(f"there is no column “{header}”", self.table.header_row)
+            if role not in (IGNORE, "text") and role in roles.values():
+                raise self.table.error(f"only one column can be “{role}”")
             roles[found[0]] = role
         return roles
 
@@ -166,7 +168,7 @@ class Layout:
             lead = cells[0]
             if lead == first and cells == header:
                 self.skip(number, "the header again")
-            elif lead[:1] in "#-=+" and _is_remark(cells):
+            elif lead[:1] in "#-=+`" and _is_remark(cells):
                 self.skip(number, "a remark or a dividing line")
             elif row is rows[-1] and _is_summary(cells):
                 self.skip(number, "a summary of the other rows")
@@ -232,7 +234,7 @@ def _distinct(header: list[str]) -> list[str]:
 
 def _is_remark(cells: list[str]) -> bool:
     line = "".join(cells).strip()
-    return cells[0].startswith("# ") or (len(line) > 2 and not line.strip("-=+ "))
+    return cells[0].startswith("# ") or line.startswith("```") or (len(line) > 2 and not line.strip("-=+ "))
 
 
 def _is_summary(cells: list[str]) -> bool:

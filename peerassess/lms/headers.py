@@ -90,6 +90,7 @@ FINISHED_AT = labels(
 NOT_QUESTIONS = frozenset(SCORE + COMMENT + TEAM + GROUPS + FINISHED_AT + STATE).union(
     *PERSON.values(),
     labels(
+        "section id, section sis id, n correct, n incorrect,"
         "start time, started, started on, time taken, duration, last modified time, language, total score,"
         "total points, quiz feedback, grade posted time, institution, department, hora de inicio,"
         "hora de la última modificación, puntuación total, total de puntos, comentarios del cuestionario,"

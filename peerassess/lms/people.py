@@ -96,10 +96,13 @@ class Directory(Generic[T]):
 
     def __init__(self, known: Iterable[tuple[Person, T]]) -> None:
         self._index: dict[tuple[str, str], list[tuple[Person, T]]] = defaultdict(list)
-        for entry in known:
-            for field in (*IDENTIFIERS, "name"):
-                if key := _key(entry[0], field):
-                    self._index[field, key].append(entry)
+        for person, value in known:
+            self.add(person, value)
+
+    def add(self, person: Person, value: T) -> None:
+        for field in (*IDENTIFIERS, "name"):
+            if key := _key(person, field):
+                self._index[field, key].append((person, value))
 
     def matches(self, person: Person) -> list[T]:
         """Everyone who shares an identifier, or else the name with no identifier that says otherwise."""
@@ -128,4 +131,4 @@ def differences(one: Person, other: Person) -> list[str]:
 
 def _key(person: Person, field: str) -> str:
     value: str = getattr(person, field)
-    return value.casefold()
+    return value.casefold().replace("’", "'")

@@ -2,6 +2,8 @@ from django.urls import include, path
 
 MODULES: list[str] = [
     "overview",
+    "imports",
+    "exports",
     "view_as",
     "setup.settings",
     "setup.questions",

@@ -1,0 +1,130 @@
+"""An export's life: it is requested, built in the request or on a worker, and then downloaded.
+
+The transfer's `report` has `notes`: what the instructor should know about the file.
+"""
+
+from django.db import transaction
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.lms.downloads import UnclearColumn, fill_download
+from peerassess.lms.gradebooks import PLATFORMS, GradeFile, write_gradebook
+from peerassess.lms.transfers import jobs
+from peerassess.lms.transfers.grade_tables import GradeTable
+from peerassess.lms.transfers.jobs import Upload
+from peerassess.lms.transfers.models import File, Transfer
+from peerassess.lms.transfers.progress import report_progress
+from peerassess.lms.transfers.run_archive import run_archive
+from peerassess.refusals import Conflict, Refused
+from peerassess.runs.models import Run
+from peerassess.tables import Dialect, write_csv, write_xlsx
+
+FORMATS = ("csv", "xlsx", *PLATFORMS)
+BIG_GRADES = 3_000
+BIG_SNAPSHOT = 20_000
+
+
+def start_grades_export(
+    actor: Membership,
+    assignment: Assignment | None,
+    file_format: str,
+    *,
+    released: bool = False,
+    download: Upload | None = None,
+    column: str = "",
+) -> Transfer:
+    """One assignment's grades or, without one, the course's: as they stand, or as students see them.
+
+    A `download` from the platform is filled in, whatever `file_format` says.
+    """
+    if file_format not in FORMATS:
+        raise Refused(_("The format must be one of: %(formats)s.") % {"formats": ", ".join(FORMATS)})
+    course = actor.course
+    size = course.members.students().count() * (1 if assignment else course.assignments.count())
+    options = {"format": file_format, "released": released, "column": column}
+    options["is_big"] = size > BIG_GRADES or bool(download and len(download.content) > jobs.BIG_BYTES)
+    with transaction.atomic():
+        transfer = _create(actor, assignment, options, gettext_noop("exported grades"))
+        if download:
+            jobs.store(transfer, File.DOWNLOAD, download)
+    return jobs.begin(transfer, build_export, is_big=transfer.options["is_big"])
+
+
+def choose_column(transfer: Transfer, column: str) -> Transfer:
+    """Go on with an export that stopped to ask which of `report["choices"]` to fill in."""
+    if transfer.state != Transfer.State.FAILED or column not in transfer.report.get("choices", ()):
+        raise Refused(_("Choose one of the file's columns."))
+    jobs.move(transfer, Transfer.Step.EXPORT, options=transfer.options | {"column": column})
+    return jobs.begin(transfer, build_export, is_big=transfer.options["is_big"])
+
+
+@transaction.atomic
+def _create(
+    actor: Membership, assignment: Assignment | None, options: dict[str, object], action: str
+) -> Transfer:
+    log.record(actor, action, about=assignment or "")
+    return actor.transfers.create(assignment=assignment, options=options, step=Transfer.Step.EXPORT)
+
+
+def start_run_export(actor: Membership, run: Run) -> Transfer:
+    """What a run read, under pseudonyms, with the command that repeats it."""
+    if run.state != Run.State.FINISHED:
+        raise Refused(_("Only a finished run can be exported."))
+    size = sum(part.answers + part.peer_scores for part in run.parts.all())
+    transfer = _create(actor, run.assignment, {"run": run.pk}, gettext_noop("exported a run's data"))
+    return jobs.begin(transfer, build_export, is_big=size > BIG_SNAPSHOT)
+
+
+def exported_file(transfer: Transfer) -> File:
+    if transfer.state != Transfer.State.DONE:
+        raise Conflict(transfer.error or _("The file is not ready yet."))
+    return transfer.files.get(kind=File.RESULT)
+
+
+def build_export(transfer: Transfer) -> None:
+    transfer.report = {}
+    name, (content, notes) = _run_file(transfer) if "run" in transfer.options else _grades_file(transfer)
+    with jobs.finishing(transfer):
+        transfer.files.all().delete()
+        transfer.files.create(kind=File.RESULT, name=name, content=content)
+        transfer.report = {"name": name, "notes": notes}
+
+
+def _run_file(transfer: Transfer) -> tuple[str, tuple[bytes, list[str]]]:
+    run = Run.objects.filter(pk=transfer.options["run"]).first()
+    if run is None:
+        raise Refused(_("The run has been deleted."))
+    return f"run-{run.pk}.zip", run_archive(run, lambda share: report_progress(transfer, share))
+
+
+def _grades_file(transfer: Transfer) -> tuple[str, GradeFile]:
+    options, assignment, course = transfer.options, transfer.assignment, transfer.requested_by.course
+    table = GradeTable(
+        course,
+        assignment,
+        released=options["released"],
+        on_progress=lambda share: report_progress(transfer, share),
+    )
+    stem, file_format = slugify(assignment or course, allow_unicode=True)[:80] or "course", options["format"]
+    if download := transfer.files.filter(kind=File.DOWNLOAD).first():
+        try:
+            filled = fill_download(
+                table.gradebook(), download.source, download.name, column=options["column"]
+            )
+        except UnclearColumn as error:
+            transfer.report = {"choices": error.choices if assignment else []}
+            raise
+        # Blackboard's ".xls" is text, and goes back as it came.
+        suffix = "xls" if download.name.lower().endswith(".xls") else "csv"
+        return f"{stem}-filled-in.{suffix}", filled
+    if file_format in PLATFORMS:
+        return f"{stem}-{file_format}.csv", write_gradebook(table.gradebook(), file_format)
+    header, rows = table.plain()
+    if file_format == "xlsx":
+        return f"{stem}-grades.xlsx", GradeFile(write_xlsx(header, rows, "Grades"), [])
+    # Without the byte order mark, Excel misreads accents.
+    return f"{stem}-grades.csv", GradeFile(write_csv(header, rows, Dialect(encoding="utf_8_sig")), [])

@@ -1,0 +1,85 @@
+"""What importing some files would do. Making the plan writes nothing; saving it writes everything."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any, Protocol
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.models import MAX_REVIEWS, Assignment
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.lms import Records
+from peerassess.lms.transfers.changes import Changes
+from peerassess.lms.transfers.models import Kind
+from peerassess.lms.transfers.questions import Questions
+from peerassess.lms.transfers.reviews import PeerScores
+from peerassess.lms.transfers.roll import Roll
+from peerassess.lms.transfers.staff_scores import StaffScores
+from peerassess.lms.transfers.work import Pile
+
+Files = Mapping[str, Records[Any]]
+
+
+class Part(Protocol):
+    def save(self) -> None: ...
+
+
+class Plan:
+    def __init__(
+        self, actor: Membership, files: Files, assignment: Assignment | None, *, enrol: bool
+    ) -> None:
+        """`assignment` is None for a roster, and unsaved if the import is to create it."""
+        self.actor, self.assignment, self.changes = actor, assignment, Changes()
+        roll = Roll(actor, self.changes)
+        self._parts: list[Part] = [roll]
+        if assignment is None:
+            roll.take_roster(files[Kind.ROSTER])
+        else:
+            self._plan_work(assignment, roll, files, enrol)
+
+    def _plan_work(self, assignment: Assignment, roll: Roll, files: Files, enrol: bool) -> None:
+        questions = Questions(assignment, files.values(), self.changes)
+        if Kind.QUESTIONS in files:
+            questions.take_wording(files[Kind.QUESTIONS])
+        questions.count()
+        pile = Pile(assignment, questions, roll, self.changes)
+        self._parts += [*([] if assignment.pk else [assignment]), questions, pile]
+        if Kind.ANSWERS in files:
+            pile.take_answers(files[Kind.ANSWERS], enrol=enrol)
+        if Kind.REVIEWS in files:
+            reviews = PeerScores(pile, files[Kind.REVIEWS])
+            self._parts.append(reviews)
+            if not assignment.pk:
+                assignment.reviews_required = min(reviews.usual_number(), MAX_REVIEWS)
+        if Kind.STAFF in files:
+            self._parts.append(StaffScores(pile, files[Kind.STAFF]))
+        pile.note_authors()
+        if "guests" in self.changes.counts:
+            self.changes.notes.append(
+                _("Graders and markers who are not in the course keep their ids and stay off the roster.")
+            )
+
+    def save(self) -> None:
+        for part in self._parts:
+            part.save()
+        if self.changes.total("new", "changed"):
+            written = {what: count["new"] + count["changed"] for what, count in self.changes.counts.items()}
+            after = {what: count for what, count in written.items() if count}
+            log.record(self.actor, gettext_noop("imported files"), about=self.assignment or "", after=after)
+
+
+def closed_assignment(actor: Membership, title: str, *, has_reviews: bool) -> Assignment:
+    """An unsaved assignment for work that was collected elsewhere: its deadlines have just passed."""
+    now, minute = timezone.now().replace(second=0, microsecond=0), timedelta(minutes=1)
+    return Assignment(
+        course=actor.course,
+        title=title,
+        mode=Assignment.Mode.PEERS if has_reviews else Assignment.Mode.STAFF,
+        published_at=now - 3 * minute,
+        opens_at=now - 3 * minute,
+        submit_by=now - 2 * minute,
+        review_by=now - minute if has_reviews else None,
+    )

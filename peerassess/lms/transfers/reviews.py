@@ -1,0 +1,165 @@
+"""Peer reviews, as an import adds them: all of a grader's scores for one submission are one review."""
+
+from collections import Counter
+from decimal import Decimal
+from functools import lru_cache
+from statistics import median_low
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess import lms
+from peerassess.assignments.marks import MAX_COMMENT_LENGTH, to_hundredths
+from peerassess.courses import log
+from peerassess.courses.models import Event, Role
+from peerassess.lms.transfers.changes import skip
+from peerassess.lms.transfers.roll import Seat
+from peerassess.lms.transfers.work import Pile, Work
+from peerassess.refusals import Refused
+from peerassess.reviews.loads import shift_loads
+from peerassess.reviews.models import Review, Score
+from peerassess.submissions.models import Answer
+from peerassess.tables import TableError
+
+score_value = lru_cache(maxsize=2048)(to_hundredths)
+
+
+class _Stored(NamedTuple):
+    pk: int
+    value: Decimal
+    comment: str
+
+
+class _Given(NamedTuple):
+    grader: Seat
+    work: Work
+    answer: Answer
+    value: Decimal
+    comment: str
+
+
+def why_unscorable(pile: Pile, work: Work, file: lms.Records[Any], row: lms.Review | lms.StaffScore) -> str:
+    if len(row.comment) > MAX_COMMENT_LENGTH:
+        cause = _("a comment may have at most %(limit)s characters") % {"limit": MAX_COMMENT_LENGTH}
+        raise TableError(file.file, cause, row.row)
+    if work.submission.withdrawn_at or work.submission.final_at > pile.now:
+        return _("the work of %(name)s was withdrawn, or can still change") % {"name": row.answer}
+    return ""
+
+
+class PeerScores:
+    def __init__(self, pile: Pile, file: lms.Records[lms.Review]) -> None:
+        if not pile.assignment.is_peer_reviewed:
+            raise Refused(_("Staff grade this assignment alone, so it takes no peer reviews."))
+        self.pile, self.changes = pile, pile.changes
+        self._reviews: dict[tuple[Seat, Work], int] = {}
+        self._unfinished: set[tuple[Seat, Work]] = set()
+        self._stored: dict[tuple[int | None, int | None], _Stored] = {}
+        self._loads: Counter[int] = Counter()
+        self._new: list[_Given] = []
+        self._changed: list[tuple[_Stored, _Given]] = []
+        if pile.assignment.pk:
+            self._load()
+        self._take(file)
+
+    def _load(self) -> None:
+        pile = self.pile
+        for pk, grader, submission, state in pile.assignment.reviews.values_list(
+            "pk", "grader", "submission", "state"
+        ):
+            pair = pile.roll.seats[grader], pile.stored[submission]
+            self._reviews[pair] = pk
+            if state != Review.State.FINISHED:
+                self._unfinished.add(pair)
+        scores = Score.objects.filter(review__assignment=pile.assignment)
+        for review, answer, *stored in scores.values_list(
+            "review", "answer", "pk", "value", "comment"
+        ).iterator():
+            self._stored[review, answer] = _Stored(*stored)
+
+    def _take(self, file: lms.Records[lms.Review]) -> None:
+        pile, rows = self.pile, {}
+        for row in file.rows:
+            grader, slot = pile.roll.known_as(row.grader, Role.STUDENT), pile.questions[row.question]
+            work = pile.find(row.answer) or pile.add(row.answer)
+            first = rows.setdefault((grader, work, slot), row.row)
+            if reason := why_unscorable(pile, work, file, row):
+                skip(file, row.row, reason)
+            elif grader in work.authors:
+                skip(file, row.row, _("%(name)s scores their own work") % {"name": grader.member})
+            elif (grader, work) in self._unfinished:
+                skip(
+                    file, row.row, _("%(name)s began or declined this review here") % {"name": grader.member}
+                )
+            elif first != row.row:
+                skip(file, row.row, _("the same review as in row %(row)s") % {"row": first})
+            else:
+                answer = work.answers.get(slot) or pile.add_answer(work, slot, None)
+                self._compare(_Given(grader, work, answer, score_value(row.score), row.comment), row)
+
+    def _compare(self, given: _Given, row: lms.Review) -> None:
+        old = self._stored.get((self._reviews.get((given.grader, given.work)), given.answer.pk))
+        if old is None:
+            self._new.append(given)
+            self.changes.count("reviews", "new")
+        elif (old.value, old.comment) == (given.value, given.comment or old.comment):
+            self.changes.count("reviews", "same")
+        else:
+            self._changed.append((old, given))
+            detail = _("%(grader)s on %(answer)s") % {"grader": row.grader, "answer": row.answer}
+            self.changes.count("reviews", "changed", f"{detail}: {old.value} → {given.value}")
+
+    def usual_number(self) -> int:
+        """How many submissions the typical grader of the file reviewed."""
+        pairs = {(given.grader, given.work) for given in self._new}
+        return median_low(Counter(grader for grader, _work in pairs).values() or [1])
+
+    def save(self) -> None:
+        for batch in self.changes.batches(self._new):
+            self._create(batch)
+        actor, about = self.pile.roll.actor, self.pile.assignment
+        action = gettext_noop("changed a peer's score from a file")
+        for pairs in self.changes.batches(self._changed):
+            scores = [
+                Score(pk=old.pk, value=new.value, comment=new.comment or old.comment) for old, new in pairs
+            ]
+            Score.objects.bulk_update(scores, ["value", "comment", "levels"])
+            Event.objects.bulk_create(
+                log.entry(
+                    actor,
+                    action,
+                    about=about,
+                    subject_id=new.grader.member.pk,
+                    before=old.value,
+                    after=new.value,
+                )
+                for old, new in pairs
+            )
+        if self._new:
+            shift_loads(self._loads)
+            reviewed = self.pile.assignment.submissions.filter(reviews__state=Review.State.FINISHED)
+            reviewed.filter(frozen_at=None).update(frozen_at=self.pile.now)
+
+    def _create(self, batch: list[_Given]) -> None:
+        now = self.pile.now
+        reviews = {
+            (grader, work): Review(
+                assignment_id=self.pile.assignment.pk,
+                submission_id=work.submission.pk,
+                grader_id=grader.member.pk,
+                state=Review.State.FINISHED,
+                leased_at=now,
+                opened_at=now,
+                finished_at=now,
+            )
+            for grader, work, *_score in batch
+            if (grader, work) not in self._reviews
+        }
+        Review.objects.bulk_create(reviews.values())
+        self._loads.update(review.submission_id for review in reviews.values())
+        self._reviews.update((pair, review.pk) for pair, review in reviews.items())
+        Score.objects.bulk_create(
+            Score(review_id=self._reviews[grader, work], answer_id=answer.pk, value=value, comment=comment)
+            for grader, work, answer, value, comment in batch
+        )

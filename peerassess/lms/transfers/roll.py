@@ -1,0 +1,133 @@
+"""The people of a course, as an import finds, adds and changes them."""
+
+from dataclasses import dataclass, replace
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from peerassess.courses import roster
+from peerassess.courses.models import Membership, Role
+from peerassess.lms import Person, Records, Student
+from peerassess.lms.people import EMAIL, Directory
+from peerassess.lms.transfers.changes import Changes, in_batches, skip
+from peerassess.tables import TableError
+from peerassess.workflows.roster import save_roster
+
+Status = Membership.Status
+
+
+def person_of(member: Membership) -> Person:
+    section = member.section.name if member.section else ""
+    return Person(member.name, member.email, member.login, member.student_id, section)
+
+
+@dataclass(eq=False)
+class Seat:
+    """A membership that may not be saved yet. Unlike a model instance, it can then still be a key."""
+
+    member: Membership
+
+    @property
+    def is_student(self) -> bool:
+        return self.member.status == Status.ACTIVE and not self.member.is_staff
+
+
+class Roll:
+    """Graders and markers who are not in the course become guests: named, but off the roster."""
+
+    def __init__(self, actor: Membership, changes: Changes) -> None:
+        self.actor, self.changes = actor, changes
+        members = actor.course.members.select_related("section", "team")
+        self.seats = {member.pk: Seat(member) for member in members}
+        self.teams = {team.name.casefold(): team for team in actor.course.teams.all()}
+        self.directory: Directory[Seat] = Directory([])
+        self._guests: dict[tuple[str, str], Seat] = {}
+        for seat in self.seats.values():
+            if seat.member.status == Status.GUEST:
+                self._guests[seat.member.role, seat.member.name.casefold()] = seat
+            # Those waiting for approval typed their own details, so no file may vouch for them.
+            elif seat.member.status != Status.PENDING and not seat.member.erased_at:
+                self.directory.add(person_of(seat.member), seat)
+        self._known: dict[tuple[str, str], Seat] = {}
+        self._entries: dict[Seat, roster.Entry] = {}
+        self._new_guests: list[Membership] = []
+        self._promoted: list[int] = []
+
+    def take_roster(self, file: Records[Student]) -> None:
+        rows: dict[Seat, int] = {}
+        # All are matched before anyone is added, so that a namesake further down is a person of their own.
+        for (person, team, row), seats in [(each, self.directory.matches(each.person)) for each in file.rows]:
+            named = {"name": person.label}
+            if not seats:
+                self.enrol(person, team)
+            elif len(seats) > 1:
+                skip(file, row, _("%(name)s could be more than one person in the course") % named)
+            elif rows.setdefault(seats[0], row) != row:
+                cause = _("this row and row %(row)s could both be %(name)s, who is in the course already")
+                raise TableError(file.file, cause % {"row": rows[seats[0]], "name": seats[0].member}, row)
+            elif seats[0].member.is_staff:
+                skip(file, row, _("%(name)s is on the course's staff") % named)
+            elif not seats[0].is_student:
+                skip(file, row, _("%(name)s was dropped, and can be restored under People") % named)
+            else:
+                self._update(seats[0], _entry(person, team))
+        listed = rows.keys() | self._entries.keys()
+        if absent := sum(seat.is_student and seat not in listed for seat in self.seats.values()):
+            note = ngettext(
+                "%(count)s student of the course is not in this list, and stays.",
+                "%(count)s students of the course are not in this list, and stay.",
+                absent,
+            )
+            self.changes.notes.append(note % {"count": absent})
+
+    def enrol(self, person: Person, team: str = "") -> Seat:
+        """Add a student, who takes over the reviews of the guest that one of their ids names."""
+        keys = [(Role.STUDENT.value, label.casefold()) for label in (*person[1:4], person.name) if label]
+        if key := next((key for key in keys if key in self._guests), None):
+            seat = self._guests.pop(key)
+            seat.member.status = Status.ACTIVE
+            self._promoted.append(seat.member.pk)
+        else:
+            seat = Seat(Membership(name=person.label))
+        self._entries[seat] = replace(_entry(person, team), member_id=seat.member.pk)
+        self.directory.add(person, seat)
+        self.changes.count("students", "new")
+        return seat
+
+    def _update(self, seat: Seat, entry: roster.Entry) -> None:
+        if edits := roster.changes(seat.member, entry).values():
+            self._entries[seat] = replace(entry, member_id=seat.member.pk)
+            described = ", ".join(f"{old} → {new}" if old else f"+ {new}" for old, new in edits)
+            self.changes.count("students", "changed", f"{seat.member}: {described}")
+        else:
+            self.changes.count("students", "same")
+
+    def known_as(self, label: str, role: Role) -> Seat:
+        """The grader or marker whom an id names."""
+        key = role.value, label.casefold()
+        if key not in self._known:
+            seat = self._guests.get(key) or self.directory.find_label(label)
+            if seat is None or (role != Role.STUDENT and not seat.member.is_staff):
+                seat = Seat(Membership(course=self.actor.course, name=label, role=role, status=Status.GUEST))
+                self._new_guests.append(seat.member)
+                self.changes.count("guests", "new")
+            self._known[key] = seat
+        return self._known[key]
+
+    def save(self) -> None:
+        for batch in self.changes.batches(self._new_guests):
+            Membership.objects.bulk_create(batch)
+        for ids in in_batches(self._promoted):
+            Membership.objects.filter(pk__in=ids).update(status=Status.ACTIVE)
+        if self._entries:
+            saved = save_roster(self.actor, list(self._entries.values()))
+            for seat, member in zip(self._entries, saved.members, strict=True):
+                seat.member = member
+            self.changes.advance(len(self._entries))
+
+
+def _entry(person: Person, team: str) -> roster.Entry:
+    """An empty cell erases nothing."""
+    checked = person._replace(email=person.email if EMAIL.fullmatch(person.email) else "")
+    name, email, login, student_id, section = (value or None for value in checked)
+    return roster.Entry(None, name, email, login, student_id, section, team or None)

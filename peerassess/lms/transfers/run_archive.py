@@ -1,0 +1,116 @@
+"""A run's own snapshot under pseudonyms, as the files that `grade`, `cluster` and `evaluate` read."""
+
+import io
+import shlex
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from peerassess.courses.models import Membership
+from peerassess.runs.models import Kind, Part, Run
+from peerassess.runs.snapshots import inputs_of
+from peerassess.submissions.models import Authorship
+from peerassess.submissions.names import Names
+from peerassess.tables import Cell, write_csv
+
+HEADERS = {
+    "questions": ["question", "title", "prompt", "reference"],
+    "answers": ["question", "answer", "text"],
+    "reviews": ["question", "grader", "answer", "score"],
+    "staff": ["question", "answer", "score"],
+}
+Tables = dict[str, list[list[Cell]]]
+
+
+def run_archive(run: Run, on_progress: Callable[[float], None]) -> tuple[bytes, list[str]]:
+    """A ZIP file, and the reasons why it might not repeat the run exactly."""
+    tables, notes = _tables(run, on_progress)
+    readme = [
+        _("The data of a %(kind)s run of peerassess %(version)s. To repeat the run:")
+        % {"kind": run.kind, "version": run.version},
+        "    " + shlex.join(_command(run, {name for name, rows in tables.items() if rows})),
+        *notes,
+        _(
+            "People are numbered in the order in which they joined the course, and answers in the order of "
+            "handing in. Someone who knows that order, or the answers, can tell who is who."
+        ),
+    ]
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README.txt", "\n\n".join(readme) + "\n")
+        for name, rows in tables.items():
+            if rows:
+                archive.writestr(f"{name}.csv", write_csv(HEADERS[name], rows))
+    return data.getvalue(), notes
+
+
+def _tables(run: Run, on_progress: Callable[[float], None]) -> tuple[Tables, list[str]]:
+    parts = {part: inputs_of(part) for part in run.parts.select_related("question").order_by("pk")}
+    questions = _pseudonyms("q", (part.pk for part in parts))
+    graders = _pseudonyms("g", (review[0] for inputs in parts.values() for review in inputs.reviews))
+    tables: Tables = {name: [] for name in HEADERS}
+    masked = 0
+    for done, (part, inputs) in enumerate(parts.items(), 1):
+        question, answers, writers = questions[part.pk], _pseudonyms("a", inputs.texts), _writers(part)
+        tables["questions"].append([question, part.question.title, inputs.prompt, inputs.reference])
+        tables["reviews"] += [
+            [question, graders[grader], answers[pk], score] for grader, pk, score in inputs.reviews
+        ]
+        tables["staff"] += [[question, answers[pk], score] for pk, score in inputs.staff_scores.items()]
+        for pk, text in inputs.texts.items():
+            if text is not None:
+                shown = Names.of(writers[pk]).mask(text) if pk in writers else text
+                masked += shown != text
+                tables["answers"].append([question, answers[pk], shown])
+        on_progress(done / (len(parts) + 1))
+    notes = []
+    if masked:
+        note = ngettext(
+            "%(count)s answer named its author. The name is hidden, so results may differ slightly.",
+            "%(count)s answers named their authors. The names are hidden, so results may differ slightly.",
+            masked,
+        )
+        notes.append(note % {"count": masked})
+    if any(part.text_digest not in ("", inputs.text_digest) for part, inputs in parts.items()):
+        notes.append(_("Some texts were erased or replaced after the run, so results may differ."))
+    return tables, notes
+
+
+def _pseudonyms(letter: str, ids: Iterable[int]) -> dict[int, str]:
+    """They sort as the ids do, because the engines draw their random numbers in that order."""
+    ordered = sorted(set(ids))
+    digits = len(str(len(ordered)))
+    return {pk: f"{letter}{number:0{digits}}" for number, pk in enumerate(ordered, 1)}
+
+
+def _writers(part: Part) -> dict[int, list[Membership]]:
+    members = part.run.assignment.course.members.in_bulk()
+    writers = defaultdict(list)
+    authorships = Authorship.objects.filter(submission__answers__question=part.question)
+    for answer_id, member_id in authorships.values_list("submission__answers", "member"):
+        writers[answer_id].append(members[member_id])
+    return writers
+
+
+def _command(run: Run, files: set[str]) -> list[str]:
+    given = run.parameters
+    if run.kind == Kind.GRADING:
+        words = ["grade", "reviews.csv", "--method", run.method, "--out", "results"]
+        words += ["--no-text"] * (not given.get("use_text", True)) + ["--grid-search"] * bool(
+            given.get("grid_search")
+        )
+        extras = ["answers", "staff"]
+    else:
+        words = ["cluster", "answers.csv", "--encoder", run.method, "--out", "groups.csv"]
+        words += [
+            word
+            for name in ("algorithm", "groups")
+            if given.get(name)
+            for word in (f"--{name}", str(given[name]))
+        ]
+        extras = ["questions", "reviews", "staff"]
+    words += [word for name in extras if name in files for word in (f"--{name}", f"{name}.csv")]
+    return ["peerassess", *words, "--seed", str(run.seed)]

@@ -1,0 +1,70 @@
+"""Staff scores, as an import adds them. They count as given by hand."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from django.utils.translation import gettext as _
+
+from peerassess import lms
+from peerassess.assignments.marks import Mark
+from peerassess.courses.models import Role
+from peerassess.lms.transfers.changes import skip
+from peerassess.lms.transfers.questions import Slot
+from peerassess.lms.transfers.reviews import score_value, why_unscorable
+from peerassess.lms.transfers.roll import Seat
+from peerassess.lms.transfers.work import Pile, Work
+from peerassess.reviews.models import StaffScore
+from peerassess.reviews.staff_scores import Origin, score_answers
+
+
+class StaffScores:
+    def __init__(self, pile: Pile, file: lms.Records[lms.StaffScore]) -> None:
+        self.changes = pile.changes
+        self._marks: dict[tuple[Seat, Slot], dict[Work, Mark]] = defaultdict(dict)
+        stored = _stored_marks(pile)
+        for (marker, slot, work), rows in _rows_by_score(pile, file).items():
+            # A marker has one score for an answer, so unnamed scores for the same answer are averaged.
+            value = score_value(fmean(row.score for row in rows))
+            old = stored.get((marker.member.pk, work.answers[slot].pk))
+            mark = Mark(value, comment=rows[-1].comment or (old.comment if old else ""))
+            if mark == old:
+                self.changes.count("staff", "same")
+                continue
+            self._marks[marker, slot][work] = mark
+            if old:
+                detail = _("%(grader)s on %(answer)s") % {"grader": marker.member, "answer": rows[0].answer}
+                self.changes.count("staff", "changed", f"{detail}: {old.value} → {value}")
+            else:
+                self.changes.count("staff", "new")
+
+    def save(self) -> None:
+        for (marker, slot), marks in self._marks.items():
+            for batch in self.changes.batches(marks.items()):
+                by_id = {work.answers[slot].pk: mark for work, mark in batch}
+                score_answers(marker.member, slot.question, by_id, Origin.HAND)
+
+
+def _stored_marks(pile: Pile) -> dict[tuple[int, int], Mark]:
+    if not pile.assignment.pk:
+        return {}
+    scores = StaffScore.objects.filter(answer__question__assignment=pile.assignment).exclude(
+        origin=Origin.APPEAL
+    )
+    rows = scores.values_list("marker", "answer", "value", "comment")
+    return {(marker, answer): Mark(value, comment=comment) for marker, answer, value, comment in rows}
+
+
+def _rows_by_score(
+    pile: Pile, file: lms.Records[lms.StaffScore]
+) -> dict[tuple[Seat, Slot, Work], list[lms.StaffScore]]:
+    roll, rows = pile.roll, defaultdict(list)
+    for row in file.rows:
+        slot, work = pile.questions[row.question], pile.find(row.answer)
+        if work is None or slot not in work.answers:
+            skip(file, row.row, _("there is no answer “%(name)s” to this question") % {"name": row.answer})
+        elif reason := why_unscorable(pile, work, file, row):
+            skip(file, row.row, reason)
+        else:
+            marker = roll.known_as(row.staff, Role.ASSISTANT) if row.staff else roll.seats[roll.actor.pk]
+            rows[marker, slot, work].append(row)
+    return rows

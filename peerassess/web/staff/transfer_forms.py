@@ -1,0 +1,186 @@
+"""The forms of the import and export pages."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
+
+from peerassess.lms.columns import IGNORE
+from peerassess.lms.gradebooks import PLATFORMS
+from peerassess.lms.transfers.imports import ROLES
+from peerassess.lms.transfers.jobs import Upload
+from peerassess.lms.transfers.models import Kind, Transfer
+from peerassess.tables import MAX_BYTES
+
+MOST_COLUMNS = 200
+ROLE_LABELS = {
+    IGNORE: _("Not used"),
+    "name": _("Name"),
+    "first_name": _("First name"),
+    "last_name": _("Last name"),
+    "email": _("E-mail address"),
+    "login": _("Login"),
+    "student_id": _("Student number"),
+    "section": _("Section"),
+    "team": _("Team"),
+    "groups": _("Sections and teams"),
+    "role": _("Role"),
+    "question": _("Question"),
+    "prompt": _("Wording of the question"),
+    "reference": _("Reference answer"),
+    "answer": _("Answer id"),
+    "author": _("Author"),
+    "text": _("Answer text"),
+    "attempt": _("Attempt number"),
+    "state": _("Finished or not"),
+    "time": _("Time of hand-in"),
+    "grader": _("Grader"),
+    "staff": _("Marker"),
+    "score": _("Score"),
+    "comment": _("Comment"),
+}
+WORK_HINTS = {
+    Kind.ANSWERS: _(
+        "A quiz or form export from Canvas, Moodle, Blackboard, Brightspace, Google or Microsoft, "
+        "or the columns question, answer, text."
+    ),
+    Kind.REVIEWS: _("One row for each score, with the columns question, grader, answer, score."),
+    Kind.STAFF: _("Scores that you have given already, with the columns question, answer, score."),
+    Kind.QUESTIONS: _("The wording and reference answers, with the columns question, prompt, reference."),
+}
+
+
+def file_field(**options: Any) -> forms.FileField:
+    widget = forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx,.xls"})
+    return forms.FileField(required=False, allow_empty_file=True, widget=widget, **options)
+
+
+def paste_field(rows: int, placeholder: str = "", **options: Any) -> forms.CharField:
+    widget = forms.Textarea(
+        attrs={"rows": rows, "spellcheck": "false", "wrap": "off", "placeholder": placeholder}
+    )
+    return forms.CharField(required=False, strip=False, widget=widget, **options)
+
+
+def max_score_field() -> forms.FloatField:
+    return forms.FloatField(label=_("Scores in the files are out of"), initial=10, min_value=0.01)
+
+
+def upload_of(file: UploadedFile | None) -> Upload | None:
+    return Upload(file.name or "", file.read(MAX_BYTES + 1)) if file else None
+
+
+class UploadForm(forms.Form):
+    """Each kind of table comes as a file or as pasted text."""
+
+    kinds: list[Kind]
+    uploads: dict[str, Upload]
+
+    def clean(self) -> None:
+        self.uploads = {}
+        for kind in self.kinds:
+            file, pasted = upload_of(self.cleaned_data.get(kind)), self.cleaned_data.get(f"{kind}_text", "")
+            if file and pasted.strip():
+                self.add_error(kind, _("Choose a file or paste the text, not both."))
+            elif file or pasted.strip():
+                self.uploads[kind] = file or Upload(str(_("Pasted text")), pasted)
+        if not self.uploads and not self.errors:
+            raise forms.ValidationError(_("Choose a file, or paste its rows."))
+
+
+class RosterForm(UploadForm):
+    kinds = [Kind.ROSTER]
+    roster = file_field(label=_("File"), help_text=_("CSV, TSV or XLSX, just as you downloaded it."))
+    roster_text = paste_field(
+        7,
+        "Ada Okoye, ada@example.edu\nBen Lindqvist, ben@example.edu",
+        label=_("One student on each line"),
+        help_text=_("Rows copied from a spreadsheet work too, with or without their header."),
+    )
+
+
+class WorkForm(UploadForm):
+    title = forms.CharField(label=_("Title of the new assignment"), max_length=200)
+    max_score = max_score_field()
+
+    def __init__(self, *args: Any, is_new: bool, takes_reviews: bool) -> None:
+        super().__init__(*args)
+        if not is_new:
+            del self.fields["title"]
+        self.kinds = [kind for kind in WORK_HINTS if takes_reviews or kind != Kind.REVIEWS]
+        for kind in self.kinds:
+            self.fields[kind] = file_field(label=kind.label, help_text=WORK_HINTS[kind])
+            self.fields[f"{kind}_text"] = paste_field(
+                5, label=_("%(kind)s, with the header") % {"kind": kind.label}
+            )
+
+    def slots(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[kind], self[f"{kind}_text"]) for kind in self.kinds]
+
+
+class RevisionForm(forms.Form):
+    """What an instructor can say about files that have been read."""
+
+    max_score = max_score_field()
+    enrol = forms.BooleanField(label=_("Add the authors who are not on the roster to it"), required=False)
+
+    def __init__(self, data: Any, transfer: Transfer) -> None:
+        super().__init__(data, initial=transfer.options)
+        self.transfer = transfer
+        self.columns = {
+            file["kind"]: file["columns"][:MOST_COLUMNS] for file in transfer.report.get("files", [])
+        }
+        if not {Kind.REVIEWS, Kind.STAFF} & set(self.columns):
+            del self.fields["max_score"]
+        names_authors = any(
+            row.get("author") for file in transfer.report.get("files", []) for row in file.get("sample", [])
+        )
+        if not names_authors:
+            del self.fields["enrol"]
+        for kind, columns in self.columns.items():
+            choices = [(role, ROLE_LABELS[role]) for role in (IGNORE, *ROLES[kind])]
+            for n, column in enumerate(columns):
+                field = forms.ChoiceField(label=column["header"], choices=choices, initial=column["role"])
+                self.fields[f"{kind}_{n}"] = field
+
+    def column_fields(self, kind: str) -> list[tuple[forms.BoundField, str]]:
+        return [(self[f"{kind}_{n}"], column["sample"]) for n, column in enumerate(self.columns[kind])]
+
+    def mappings(self) -> dict[str, dict[str, str]]:
+        """Only what the instructor changed, so that the other columns can still be guessed."""
+        mappings = {}
+        for kind, columns in self.columns.items():
+            earlier, changed = self.transfer.options["mappings"].get(kind, {}), {}
+            for n, column in enumerate(columns):
+                role = self.cleaned_data[f"{kind}_{n}"]
+                # Naming one more column of answers must not take the place of those that were guessed.
+                if role != column["role"] or role == "text":
+                    changed[column["header"]] = role
+            kept = {
+                header: role
+                for header, role in earlier.items()
+                if role == IGNORE or role not in changed.values()
+            }
+            mappings[kind] = kept | changed
+        return mappings
+
+
+class GradesForm(forms.Form):
+    released = forms.TypedChoiceField(
+        label=_("Which grades"),
+        choices=[("yes", _("As released to students")), ("no", _("As they stand now, released or not"))],
+        coerce=lambda value: value == "yes",
+        widget=forms.RadioSelect,
+    )
+    file_format = forms.ChoiceField(
+        choices=[("xlsx", "Excel"), ("csv", "CSV"), *((key, each.name) for key, each in PLATFORMS.items())],
+        required=False,
+    )
+    download = file_field(label=_("Your platform's file"))
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("file_format"):
+            self.cleaned_data["download"] = None
+        elif not self.cleaned_data.get("download"):
+            self.add_error("download", _("Choose the file that you downloaded from your platform."))
