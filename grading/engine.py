@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from grading.comparison import compare_methods
+from grading.consensus import Consensus, Estimate, consensus, wariness
 from grading.dataset import Dataset, Floats, build_dataset
 from grading.fits import Fits
-from grading.methods import Consensus, Estimate, consensus, estimate
+from grading.methods import estimate
 from grading.metrics import ranks
 from grading.model import ModelFit
 from grading.notices import answer_notices, fit_notices
@@ -44,7 +45,14 @@ def grade(
 
     searching = 0.9 * options.grid_search
     fits = Fits(data, options, lambda done: report(searching * done))
-    for part, done in ("search", 0.05), ("without_words", 0.2), ("reported", 0.45), ("text_model", 0.85):
+    for part, done in (
+        ("search", 0.05),
+        ("without_words", 0.2),
+        ("reported", 0.45),
+        ("trusting_model", 0.5),
+        ("wary_model", 0.6),
+        ("text_model", 0.85),
+    ):
         getattr(fits, part)
         report(searching + (1 - searching) * done)
 
@@ -123,7 +131,7 @@ def _staff_priority(data: Dataset, half_width: Floats) -> Floats:
 def _grader_grades(fits: Fits, model: ModelFit) -> tuple[GraderGrade[Any], ...]:
     data, preferences = fits.data, fits.preferences
     cosine = MAX_SCORE * (1 + fits.reported.cosines) / 2
-    grades = model.grader_grades
+    grades = np.array([kind.merit for kind in model.traits.shares]) @ model.kinds
     if fits.options.method.startswith("factorization"):
         grades = np.where(np.isnan(cosine), grades, cosine)
 
@@ -157,9 +165,10 @@ def _parameters(fits: Fits, agreed: Consensus) -> dict[str, float | int | bool]:
         "factorization_converged": factorization.converged,
         "model_sweeps": fits.text_model.sweeps,
         "model_converged": fits.text_model.converged,
-        "quality_sd": round(float(fits.peers_model.traits.quality_variance) ** 0.5, DECIMALS),
+        "quality_sd": round(float(fits.wary_model.traits.quality_variance) ** 0.5, DECIMALS),
         "leniency_sd": round(float(traits.leniency_variance) ** 0.5, DECIMALS),
         "noise_sd": round(float(traits.noise_variance) ** 0.5, DECIMALS),
+        "wariness": round(wariness(fits), DECIMALS),
         "staff_scores": agreed.scale.scores,
         "staff_shift": round(agreed.scale.shift, DECIMALS),
         "staff_slope": round(agreed.scale.slope, DECIMALS),

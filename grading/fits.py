@@ -15,9 +15,11 @@ from grading.factorization import (
     fit_factorization,
     search_grid,
 )
-from grading.model import ModelFit, fit_model
+from grading.grader_kinds import ALL_KINDS, CAREFUL_KINDS
+from grading.model import ModelFit, evidence_by_answer, fit_model, refit_model
 from grading.options import Options
 from grading.preferences import Preferences, preference_judgements
+from grading.quality_priors import BellPrior, ShapedPrior
 from grading.text_prior import predict_from_text, text_features
 from grading.words import Words, read_words, term_document_rows
 
@@ -94,8 +96,14 @@ class Fits:
         return Problem(self.data, Representation(self.data.n_graders), answers)
 
     @cached_property
-    def peers_model(self) -> ModelFit:
-        return fit_model(self.data)
+    def trusting_model(self) -> ModelFit:
+        """Every grader is taken to be careful."""
+        return fit_model(self.data, CAREFUL_KINDS, ShapedPrior(self.data))
+
+    @cached_property
+    def wary_model(self) -> ModelFit:
+        """Any grader may be careless."""
+        return fit_model(self.data, ALL_KINDS, BellPrior(np.zeros(self.data.n_answers)))
 
     @cached_property
     def text_expectation(self) -> Floats:
@@ -103,14 +111,15 @@ class Fits:
         features = self.words and text_features(self.words, self._random())
         if features is None:
             return np.zeros(self.data.n_answers)
-        model = self.peers_model
-        precision, pull = map(self.data.by_answer, model.messages)
+        model = self.wary_model
+        precision, pull = evidence_by_answer(self.data, model.messages)
         # About half of what varies between answers is beyond any model of their words.
         weight = precision / (1 + precision * model.traits.quality_variance / 2)
         return predict_from_text(features, pull / np.maximum(precision, 1e-9), weight)
 
     @cached_property
     def text_model(self) -> ModelFit:
+        """The wary model, told what the texts suggest."""
         if not self.text_expectation.any():
-            return self.peers_model
-        return fit_model(self.data, self.text_expectation, start=self.peers_model)
+            return self.wary_model
+        return refit_model(self.data, self.wary_model, BellPrior(self.text_expectation))

@@ -6,34 +6,12 @@ message along every review, so a sweep is linear in the reviews, and what everyo
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from grading.dataset import Dataset, Floats
-from grading.options import MAX_SCORE
-
-
-class Kind(NamedTuple):
-    slope: float
-    #: Standard deviation, relative to the careful graders' or, with no slope, to that of all scores.
-    noise: float
-    #: The share of a class expected before seeing it.
-    share: float
-    #: The grader grade that such a grader deserves.
-    merit: float
-
-
-KINDS = {
-    "precise": Kind(1, 0.7, 0.32, 10),
-    "ordinary": Kind(1, 1.0, 0.32, 9),
-    "noisy": Kind(1, 1.4, 0.31, 7),
-    "constant": Kind(0, 0.2, 0.02, 2),
-    "random": Kind(0, 1.05, 0.02, 1),
-    "upside-down": Kind(-1, 1.0, 0.01, 0),
-}
-SLOPE, NOISE, SHARE, MERIT = np.array(list(KINDS.values())).T
-CAREFUL = SLOPE > 0
+from grading.grader_kinds import ClassTraits, Judgement, Kind, judge_graders
+from grading.quality_priors import BellPrior, ShapedPrior
 
 # How the scores' variance is expected to split into quality, leniency and noise, and how many observations
 # that expectation and the kinds' shares are worth. They decide only where the class is silent.
@@ -42,31 +20,18 @@ SPLIT_WEIGHT = 4
 SHARE_WEIGHT = 20
 
 DAMPING = 0.6
-MAX_SWEEPS = 60
+MAX_SWEEPS = 100
+#: The fit has converged when a sweep moves qualities by fewer points than this, in root mean square.
 TOLERANCE = 2e-3
-
-
-class Evidence(NamedTuple):
-    """Gaussian evidence in natural parameters, so that combining it is adding it."""
-
-    precision: Floats
-    pull: Floats
-
-
-@dataclass(frozen=True)
-class ClassTraits:
-    level: float
-    quality_variance: float
-    leniency_variance: float
-    noise_variance: float
-    shares: Floats
+# Judging graders a block at a time keeps the temporary arrays in the processor's cache.
+GRADERS_A_BLOCK = 1000
 
 
 @dataclass(frozen=True)
 class ModelFit:
     traits: ClassTraits
-    #: What each review says about its answer's quality, measured from the class's level.
-    messages: Evidence
+    #: What each review says about its answer's quality: precision, and precision times mean.
+    messages: Floats
     #: Each answer's quality in points, and its variance.
     quality: Floats
     variance: Floats
@@ -77,132 +42,80 @@ class ModelFit:
     sweeps: int
     converged: bool
 
-    @property
-    def grader_grades(self) -> Floats:
-        return MERIT @ self.kinds
 
-
-def fit_model(
-    data: Dataset,
-    expected: Floats | float = 0.0,
-    staff: Evidence | None = None,
-    start: ModelFit | None = None,
-) -> ModelFit:
-    """`expected` is the prior mean of quality, measured from the class's level.
-
-    With `staff` evidence, the class's traits stay those of `start`, on whose scale that evidence is given.
-    """
+def fit_model(data: Dataset, kinds: tuple[Kind, ...], prior: BellPrior | ShapedPrior) -> ModelFit:
     total = float(data.score.var()) + 1e-6
-    if start is None:
-        traits = ClassTraits(float(data.score.mean()), *(EXPECTED_SPLIT * total), SHARE)
-        precision = np.full(len(data.score), 1 / (traits.leniency_variance + traits.noise_variance))
-        messages = Evidence(precision, precision * (data.score - traits.level))
-    else:
-        traits, messages = start.traits, start.messages
+    quality, leniency, noise = EXPECTED_SPLIT * total
+    shares = {kind: kind.share for kind in kinds}
+    traits = ClassTraits(float(data.score.mean()), total, quality, leniency, noise, shares)
+    messages = np.stack([np.ones(len(data.score)), data.score - traits.level]) / (leniency + noise)
+    return _propagate(data, prior, traits, messages)
 
-    def beliefs() -> Evidence:
-        precision = data.by_answer(messages.precision) + 1 / traits.quality_variance
-        pull = data.by_answer(messages.pull) + expected / traits.quality_variance
-        return (
-            Evidence(precision + staff.precision, pull + staff.pull) if staff else Evidence(precision, pull)
-        )
 
-    belief, sweeps, change = beliefs(), 0, np.inf
-    quality = traits.level + belief.pull / belief.precision
+def refit_model(data: Dataset, start: ModelFit, prior: BellPrior, staff: Floats | None = None) -> ModelFit:
+    """Go on from `start`. `staff` is evidence on its scale, so with that the traits stay as they are."""
+    return _propagate(data, prior, start.traits, start.messages, staff)
+
+
+def evidence_by_answer(data: Dataset, messages: Floats) -> Floats:
+    return np.stack([data.by_answer(row) for row in messages])
+
+
+def _propagate(
+    data: Dataset,
+    prior: BellPrior | ShapedPrior,
+    traits: ClassTraits,
+    messages: Floats,
+    staff: Floats | None = None,
+) -> ModelFit:
+    def beliefs() -> tuple[Floats, Floats]:
+        reviews = evidence_by_answer(data, messages)
+        precision, pull = reviews + prior.evidence(reviews, traits) + (0 if staff is None else staff)
+        return precision, pull
+
+    precision, pull = beliefs()
+    sweeps, change = 0, np.inf
     while change > TOLERANCE and sweeps < MAX_SWEEPS:
-        variance = 1 / (belief.precision[data.answer] - messages.precision)
-        mean = (belief.pull[data.answer] - messages.pull) * variance
-        graders = _judge_graders(data, mean, variance, traits, total)
+        before = traits.level + pull / precision
+        variance = 1 / (precision[data.answer] - messages[0])
+        mean = (pull[data.answer] - messages[1]) * variance
         others = traits.level + mean
-        messages = Evidence(
-            *(old + DAMPING * (new - old) for old, new in zip(messages, graders.messages, strict=True))
-        )
+        graders = _judge_in_blocks(data, mean, variance, traits)
+        messages = messages + DAMPING * (graders.messages - messages)
         if staff is None:
-            traits, drift = _learn_traits(data, traits, total, graders, beliefs(), expected)
-            messages = Evidence(messages.precision, messages.pull - drift * messages.precision)
-        belief, previous = beliefs(), quality
-        quality = traits.level + belief.pull / belief.precision
-        sweeps, change = sweeps + 1, float(np.sqrt(np.mean((quality - previous) ** 2)))
+            residual, reviewed = pull / precision - prior.expected, data.received > 0
+            drift = float(residual[reviewed].mean())
+            squares = prior.squares(residual[reviewed], 1 / precision[reviewed], traits)
+            traits = _learn_traits(traits, graders, squares, drift)
+            messages[1] -= drift * messages[0]
+        precision, pull = beliefs()
+        quality = traits.level + pull / precision
+        sweeps, change = sweeps + 1, float(np.sqrt(np.mean((quality - before) ** 2)))
     return ModelFit(
-        traits, messages, quality, 1 / belief.precision, others, graders.kinds, sweeps, change <= TOLERANCE
+        traits, messages, quality, 1 / precision, others, graders.kinds, sweeps, change <= TOLERANCE
     )
 
 
-class _Judgement(NamedTuple):
-    kinds: Floats
-    messages: Evidence
-    # Over the careful graders. Each variance comes as a sum of squares and its degrees of freedom.
-    mean_leniency: float
-    leniency: tuple[float, float]
-    noise: tuple[float, float]
-
-
-def _judge_graders(
-    data: Dataset, mean: Floats, variance: Floats, traits: ClassTraits, total: float
-) -> _Judgement:
-    """Weigh each grader's kinds, with leniency integrated out, given the others' view of each answer."""
-    first = np.cumsum(data.given) - data.given
-
-    def by_grader(values: Floats) -> Floats:
-        return np.add.reduceat(values, first, axis=1)
-
-    def by_review(values: Floats) -> Floats:
-        return np.repeat(values, data.given, axis=1)
-
-    slope = SLOPE[:, None]
-    noise = (NOISE**2 * np.where(SLOPE, traits.noise_variance, total))[:, None]
-    leniency_variance = (
-        traits.leniency_variance
-        + np.select(
-            [SLOPE < 0, (SLOPE == 0) & (NOISE < 1)], [(2 * traits.level - MAX_SCORE) ** 2, total / 2]
-        )[:, None]
-    )
-
-    weight = 1 / (slope**2 * variance + noise)
-    error = data.score - traits.level - slope * mean
-    certainty = by_grader(weight) + 1 / leniency_variance
-    leniency = by_grader(weight * error) / certainty
-    fit = by_grader(np.log(weight) - weight * error**2) + leniency**2 * certainty
-    support = np.log(traits.shares)[:, None] + (fit - np.log(certainty * leniency_variance)) / 2
-    kinds = np.exp(support - support.max(axis=0))
-    kinds /= kinds.sum(axis=0)
-
-    # First and second derivatives of each kind's log-likelihood by the predicted score.
-    surprise = weight * (error - by_review(leniency))
-    curvature = weight - weight**2 / by_review(certainty)
-    likely = by_review(kinds)
-    squares, curvature = likely * surprise**2, likely * curvature
-    gradient, sharpness = SLOPE @ (likely * surprise), SLOPE**2 @ curvature
-    # Doubt about the kind blunts a message, but may not turn it round.
-    sharpness = np.maximum(sharpness - (SLOPE**2 @ squares - gradient**2), sharpness / 10)
-    divisor = 1 - variance * sharpness
-
-    careful, careful_noise = kinds[CAREFUL], noise[:, 0] * CAREFUL
-    determined = 1 - 1 / (certainty * leniency_variance)[CAREFUL]
-    return _Judgement(
-        kinds,
-        Evidence(sharpness / divisor, (gradient + mean * sharpness) / divisor),
-        np.sum(careful * leniency[CAREFUL]) / (careful.sum() + 1e-9),
-        (np.sum(careful * leniency[CAREFUL] ** 2), np.sum(careful * determined)),
-        (careful_noise @ squares.sum(axis=1) * traits.noise_variance, careful_noise @ curvature.sum(axis=1)),
-    )
+def _judge_in_blocks(data: Dataset, mean: Floats, variance: Floats, traits: ClassTraits) -> Judgement:
+    cuts = np.arange(GRADERS_A_BLOCK, data.n_graders, GRADERS_A_BLOCK)
+    review_cuts = np.cumsum(data.given)[cuts - 1]
+    columns = (np.split(column, review_cuts) for column in (data.score, mean, variance))
+    blocks = zip(np.split(data.given, cuts), *columns, strict=True)
+    kinds, messages, sums = zip(*(judge_graders(*block, traits=traits) for block in blocks), strict=True)
+    return Judgement(np.hstack(kinds), np.hstack(messages), np.sum(sums, axis=0))
 
 
 def _learn_traits(
-    data: Dataset,
-    traits: ClassTraits,
-    total: float,
-    graders: _Judgement,
-    belief: Evidence,
-    expected: Floats | float,
-) -> tuple[ClassTraits, float]:
-    """MacKay's fixed-point updates, and how far quality has drifted from a mean of zero."""
-    reviewed = data.received > 0
-    residual = (belief.pull / belief.precision - expected)[reviewed]
-    determined = 1 - 1 / (belief.precision[reviewed] * traits.quality_variance)
-    squares, freedom = np.array([(residual @ residual, determined.sum()), graders.leniency, graders.noise]).T
-    quality, leniency, noise = (squares + SPLIT_WEIGHT * EXPECTED_SPLIT * total) / (freedom + SPLIT_WEIGHT)
-    shares = (graders.kinds.sum(axis=1) + SHARE_WEIGHT * SHARE) / (data.n_graders + SHARE_WEIGHT)
-    drift = float(residual.mean())
-    learnt = ClassTraits(traits.level + drift + graders.mean_leniency, quality, leniency, noise, shares)
-    return learnt, drift
+    traits: ClassTraits, graders: Judgement, quality_squares: tuple[float, float], drift: float
+) -> ClassTraits:
+    """The level takes over whatever qualities and leniencies have drifted from a mean of zero."""
+    squares, freedom = np.array([quality_squares, *graders.sums[1:]]).T
+    expected = SPLIT_WEIGHT * EXPECTED_SPLIT * traits.score_variance
+    quality, leniency, noise = (squares + expected) / (freedom + SPLIT_WEIGHT)
+    shares = {
+        kind: (count + SHARE_WEIGHT * kind.share) / (graders.kinds.shape[1] + SHARE_WEIGHT)
+        for kind, count in zip(traits.shares, graders.kinds.sum(axis=1), strict=True)
+    }
+    leniencies, careful = graders.sums[0]
+    level = traits.level + drift + leniencies / max(careful, 1)
+    return ClassTraits(level, traits.score_variance, quality, leniency, noise, shares)

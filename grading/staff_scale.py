@@ -36,6 +36,12 @@ class StaffScale:
     def convert(self, quality: Floats) -> Floats:
         return quality + self.shift + self.stretch * (quality - self.centre)
 
+    def evidence(self, staff: Floats, level: float) -> Floats:
+        """What staff scores say about quality measured from `level`: precision, and precision times mean."""
+        quality = self.centre + (np.nan_to_num(staff) - self.centre - self.shift) / self.slope
+        precision = ~np.isnan(staff) * self.slope**2 / self.taste_variance
+        return np.stack([precision, precision * (quality - level)])
+
     def error_variance(self, quality: Floats, variance: Floats) -> Floats:
         design = np.stack([np.ones(len(quality)), quality - self.centre])
         line = np.einsum("ia,ij,ja->a", design, self.covariance, design)
