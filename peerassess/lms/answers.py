@@ -62,7 +62,7 @@ def _by_id(layout: Layout, people: PersonColumns) -> Iterator[Answer]:
     question = layout.column("question")
     seen: dict[tuple[str, str], Answer] = {}
     for row, cells in layout.body():
-        key = layout.name(cells, question, row), layout.name(cells, label, row)
+        key = layout.question(cells, question, row), layout.name(cells, label, row)
         author = people.read(cells, row) if people.found else None
         answer = Answer(*key, tidy_text(cells[text]), row, author if author and author.label else None)
         first = seen.setdefault(key, answer)

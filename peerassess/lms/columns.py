@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from peerassess.lms.headers import Vocabulary, fold, folded, spellings
@@ -178,6 +179,20 @@ class Layout:
             else:
                 yield row
 
+    @cached_property
+    def _question_spellings(self) -> dict[str, str]:
+        """Each spelling of a question, and the commonest of those that differ from it only in case."""
+        column = self.column("question")
+        usual: dict[str, str] = {}
+        counts = Counter(cells[column] for _, cells in self.table.rows) if column is not None else Counter()
+        for cell, _ in counts.most_common():
+            usual.setdefault(tidy(cell).casefold(), tidy(cell))
+        return {tidy(cell): usual[tidy(cell).casefold()] for cell in counts}
+
+    def question(self, cells: list[str], column: int | None, row: int) -> str:
+        name = self.name(cells, column, row)
+        return self._question_spellings.get(name, name)
+
     def name(self, cells: list[str], column: int | None, row: int) -> str:
         """The id in a column that must have one; empty if the file has no such column."""
         if column is None:
@@ -185,7 +200,8 @@ class Layout:
         cell = cells[column]
         name = self._names.get(cell)
         if name is None:
-            name = self._names[cell] = self.short(cells, column, row)
+            name = self.short(cells, column, row)
+            name = self._names[cell] = name.lower() if "@" in name else name
             if not name:
                 raise self.table.error(f"“{self.headers[column]}” is empty", row)
         return name

@@ -59,7 +59,7 @@ def read_reviews(
     reviews: dict[tuple[str, str, str], Review] = {}
     for row, cells in layout.body():
         if (points := scale.score(cells[score], row)) is not None:
-            key = named(cells, question, row), named(cells, grader, row), named(cells, answer, row)
+            key = layout.question(cells, question, row), named(cells, grader, row), named(cells, answer, row)
             if key in reviews:
                 layout.skip(reviews[key].row, f"the same grader scores this answer again in row {row}")
             reviews[key] = Review(*key, points, row, "" if comment is None else tidy_text(cells[comment]))
@@ -78,7 +78,7 @@ def read_staff_scores(
     for row, cells in layout.body():
         if (points := scale.score(cells[score], row)) is not None:
             place, marker = (
-                (named(cells, question, row), named(cells, answer, row)),
+                (layout.question(cells, question, row), named(cells, answer, row)),
                 layout.short(cells, staff, row),
             )
             # Scores with no marker's name may each be a different person's.

@@ -49,6 +49,13 @@ def test_missing_and_repeated_scores_are_accounted_for():
     assert [skipped.row for skipped in reviews.skipped] == [2, 3]
 
 
+def test_case_splits_neither_a_question_nor_an_address():
+    rows = read_reviews(
+        "question,grader,answer,score\nQ1,G@uni.example,a,1\nq1,g@uni.example,b,2\nq1,h,a,3"
+    ).rows
+    assert [row[:2] for row in rows] == [("q1", "g@uni.example"), ("q1", "g@uni.example"), ("q1", "h")]
+
+
 def test_review_needs_its_grader():
     with pytest.raises(TableError, match="row 2: “grader” is empty"):
         read_reviews("grader,answer,score\n,a,3\n")

@@ -61,6 +61,7 @@ def attempt(transfer_id: int, work: Work) -> None:
     transfer = Transfer.objects.filter(pk=transfer_id, state=Transfer.State.WORKING).first()
     if transfer is None or advanced_within(transfer, STALE_AFTER):
         return
+    clear_progress(transfer)  # of an attempt that broke off
     if transfer.tries >= MAX_TRIES:
         _fail(transfer, _("The work was interrupted several times. Nothing was changed."))
         return

@@ -40,4 +40,4 @@ def clear_progress(transfer: Transfer) -> None:
 
 
 def _path(transfer: Transfer) -> Path:
-    return Path(settings.MEDIA_ROOT) / "progress" / str(transfer.pk)
+    return Path(settings.MEDIA_ROOT) / "progress" / f"{transfer.pk}-{transfer.attempt}"

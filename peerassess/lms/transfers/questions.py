@@ -38,10 +38,12 @@ class Questions:
                 firsts.setdefault(row.question, (file.file, row.row))
         # A file without questions means the only one, and the other files may bring that one.
         for label in sorted(firsts, key=lambda label: not label):
-            self._by_label[label] = self._find(label, firsts[label][0]) or self._add(label, *firsts[label])
+            if label.casefold() not in self._by_label:
+                slot = self._find(label, firsts[label][0]) or self._add(label, *firsts[label])
+                self._by_label[label.casefold()] = slot
 
     def __getitem__(self, label: str) -> Slot:
-        return self._by_label[label]
+        return self._by_label[label.casefold()]
 
     def take_wording(self, file: lms.Records[lms.Question]) -> None:
         for row in file.rows:
@@ -74,9 +76,8 @@ class Questions:
         numbered = re.fullmatch(r"Question ([1-9]\d{0,2})", label)
         by_place = stored[int(numbered[1]) - 1 :][:1] if numbered else []
         candidates = (
-            [slot for slot in stored if slot.question.title == label]
+            [slot for slot in stored if tidy(slot.question.title).casefold() == label.casefold()]
             or [slot for slot in stored if tidy(slot.question.prompt) == label]
-            or [slot for slot in stored if slot.question.title.casefold() == label.casefold()]
             or [slot for slot in by_place if not slot.question.title.startswith("Question ")]
         )
         return next(iter(candidates), None)
@@ -89,9 +90,7 @@ class Questions:
         if len(label) > MAX_PROMPT_LENGTH:
             raise TableError(file, _("the question is too long"), row)
         if self.assignment.pk and self.assignment.submissions.filter(label="").exists():
-            cause = _(
-                "there is no question “%(label)s”, and none can be added once students have handed in"
-            )
+            cause = _("there is no question “%(label)s”, and none can be added once students have handed in")
             raise TableError(file, cause % {"label": label[:TITLE_LENGTH]}, row)
         is_wording = len(label) > TITLE_LENGTH or label.endswith(("?", "."))
         question = Question(
