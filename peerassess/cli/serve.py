@@ -1,4 +1,4 @@
-"""`peerassess serve`. Nothing here loads the settings before `run_site`, which still adds to the environment."""
+"""`peerassess serve`. The settings are loaded late, because the address goes into the environment first."""
 
 import os
 import socket
@@ -68,7 +68,10 @@ def run_site(
 
 
 def _invite_admin() -> str:
-    return ""
+    from peerassess.accounts.administration import first_admin_link
+
+    link = first_admin_link()
+    return f"Create the first admin at {link}" if link else ""
 
 
 def _listen(host: str, port: int) -> socket.socket:

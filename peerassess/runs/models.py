@@ -89,6 +89,9 @@ class Run(models.Model):
         constraints = [models.UniqueConstraint(fields=["key"], condition=~Q(key=""), name="one_run_a_key")]
         indexes = [models.Index(fields=["state"])]
 
+    def __str__(self) -> str:
+        return _("%(kind)s run %(number)s") % {"kind": self.get_kind_display(), "number": self.pk}
+
     @property
     def is_active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)

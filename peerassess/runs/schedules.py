@@ -61,9 +61,18 @@ def next_moment(schedule: Schedule) -> datetime | None:
     return None if schedule.until and moment > schedule.until else moment
 
 
+def upcoming_run(assignment: Assignment, kind: str) -> datetime | None:
+    schedules = schedules_in_force().filter(assignment=assignment, kind=kind, is_paused=False)
+    return min(filter(None, map(next_moment, schedules)), default=None)
+
+
+def live_assignments() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(published_at__isnull=False, course__archived_at=None)
+
+
 def schedules_in_force() -> QuerySet[Schedule]:
     """Once grades are out, the deadlines start nothing more."""
-    schedules = Schedule.objects.filter(assignment__in=_live_assignments()).select_related(
+    schedules = Schedule.objects.filter(assignment__in=live_assignments()).select_related(
         "assignment__course"
     )
     return schedules.filter(
@@ -74,7 +83,7 @@ def schedules_in_force() -> QuerySet[Schedule]:
 
 
 def add_default_schedules() -> None:
-    unreleased = _live_assignments().filter(released_at=None)
+    unreleased = live_assignments().filter(released_at=None)
     for kind, trigger, assignments in (
         (Kind.CLUSTERING, Trigger.HAND_IN, unreleased),
         (Kind.GRADING, Trigger.REVIEWING, unreleased.filter(mode=Assignment.Mode.PEERS)),
@@ -113,10 +122,6 @@ def _fire(schedule: Schedule, moment: datetime) -> None:
     run, is_new = assignment.runs.get_or_create(key=key, defaults=recipe_for(assignment, kind))
     if is_new:
         send(run.pk)
-
-
-def _live_assignments() -> QuerySet[Assignment]:
-    return Assignment.objects.filter(published_at__isnull=False, course__archived_at=None)
 
 
 def _first_moment(schedule: Schedule) -> datetime | None:

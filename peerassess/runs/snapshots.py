@@ -21,9 +21,11 @@ from django.utils import timezone
 
 import clustering
 from peerassess.assignments.models import Assignment, Question
+from peerassess.courses.models import Membership
 from peerassess.reviews.models import Score
 from peerassess.reviews.staff_scores import calibrating_scores
 from peerassess.runs.models import Part, Snapshot
+from peerassess.submissions.names import Names
 
 PEER_SCORE = np.dtype([("grader", "<i8"), ("answer", "<i8"), ("score", "<f8")])
 STAFF_SCORE = np.dtype([("answer", "<i8"), ("score", "<f8")])
@@ -35,7 +37,7 @@ class Inputs:
 
     prompt: str
     reference: str
-    texts: dict[int, str | None]  # None where the models cannot read the answer.
+    texts: dict[int, str | None]  # With their writers' names hidden. None where the models cannot read one.
     reviews: list[tuple[int, int, float]]  # Grader, answer, score.
     staff_scores: dict[int, float]
 
@@ -99,12 +101,22 @@ def _capture(question: Question, moment: datetime | None = None) -> Snapshot:
 def _unpack(snapshot: Snapshot, question: Question) -> Inputs:
     arrays = np.load(BytesIO(snapshot.arrays))
     texts: dict[int, str | None] = dict.fromkeys(arrays["answers"].tolist())
-    for answer in question.answers.only("question", "text", "attachment_text", "is_opaque").iterator():
-        if answer.pk in texts:
-            texts[answer.pk] = answer.readable_text
+    writers = _writers_by_submission(question)
+    for answer in question.answers.iterator():
+        if answer.pk in texts and (text := answer.readable_text) is not None:
+            texts[answer.pk] = Names.of(writers[answer.submission_id]).mask(text)
     return Inputs(
         snapshot.prompt, snapshot.reference, texts, arrays["peers"].tolist(), dict(arrays["staff"].tolist())
     )
+
+
+def _writers_by_submission(question: Question) -> dict[int, list[Any]]:
+    writers = defaultdict(list)
+    for relation in ("submissions", "former_submissions"):
+        members = Membership.objects.filter(**{f"{relation}__assignment": question.assignment_id})
+        for writer in members.values_list(relation, "name", "email", "login", "student_id", named=True):
+            writers[writer[0]].append(writer)
+    return writers
 
 
 @contextmanager

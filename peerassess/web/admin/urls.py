@@ -1,5 +1,11 @@
 from django.urls import include, path
 
-MODULES: list[str] = []
+MODULES: list[str] = [
+    "courses",
+    "people",
+    "runs",
+    "schedules",
+    "status",
+]
 
 urlpatterns = [path("", include(f"{__package__}.{module}")) for module in MODULES]

@@ -1,0 +1,78 @@
+"""Reading runs and their results, for staff and admins."""
+
+from dataclasses import dataclass
+
+from django.db.models import Avg, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+import clustering
+from peerassess.courses.models import Membership
+from peerassess.reviews.models import Review, StaffScore
+from peerassess.reviews.staff_scores import calibrating_scores
+from peerassess.runs.models import AnswerResult, GraderResult, Kind, NearCopy, Part, Placement, Run
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What has happened since a run took its snapshot, and would go into a new one."""
+
+    submissions: int
+    reviews: int = 0
+    staff_scores: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.submissions or self.reviews or self.staff_scores)
+
+
+def with_progress(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Newest first, each with its `progress` from 0 to 1."""
+    parts = Part.objects.filter(run=OuterRef("pk")).values("run").annotate(share=Avg("progress"))
+    return runs.annotate(progress=Coalesce(Subquery(parts.values("share")), 0.0)).order_by(
+        "-queued_at", "-pk"
+    )
+
+
+def changes_since(run: Run) -> Changes:
+    assignment, moment = run.assignment, run.snapshot_at
+    submissions = assignment.submissions.in_pool().filter(final_at__gt=moment).count()
+    if run.kind == Kind.CLUSTERING:
+        return Changes(submissions)
+    reviews = assignment.reviews.filter(
+        Q(finished_at__gt=moment) | Q(excluded_at__gt=moment), kind=Review.Kind.PEER
+    )
+    by_hand = StaffScore.objects.filter(
+        answer__question__assignment=assignment, origin=StaffScore.Origin.HAND
+    )
+    return Changes(submissions, reviews.count(), by_hand.filter(scored_at__gt=moment).count())
+
+
+def ranking(part: Part) -> QuerySet[AnswerResult]:
+    """Best first, without the work of those who have since dropped the course."""
+    results = AnswerResult.objects.filter(run=part.run_id, question=part.question_id)
+    return results.filter(answer__submission__withdrawn_at=None).order_by("rank", "answer_id")
+
+
+def most_worth_scoring(part: Part) -> QuerySet[AnswerResult]:
+    unscored = ranking(part).filter(~Exists(StaffScore.objects.filter(answer=OuterRef("answer"))))
+    return unscored.order_by("-usefulness", "answer_id")
+
+
+def graders(part: Part) -> QuerySet[GraderResult]:
+    results = GraderResult.objects.filter(run=part.run_id, question=part.question_id)
+    return results.exclude(grader__status=Membership.Status.DROPPED).order_by("-grade", "grader_id")
+
+
+def near_copies(part: Part) -> QuerySet[NearCopy]:
+    return part.near_copies.order_by("-overlap", "pk")
+
+
+def group_measures(part: Part) -> clustering.Measures | None:
+    """How far the groups agree with today's staff scores by hand, leaving out what fine-tuning saw."""
+    placed = Placement.objects.filter(
+        cluster__run=part.run_id, cluster__question=part.question_id, answer__staff_scores__isnull=False
+    ).exclude(answer__in=part.trained_on)
+    scores = {answer: float(score) for answer, score in calibrating_scores(part.question).items()}
+    try:
+        return clustering.measure(dict(placed.values_list("answer", "cluster")), scores)
+    except clustering.NeedMoreScores:
+        return None

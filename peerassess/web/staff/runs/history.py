@@ -1,0 +1,155 @@
+"""The Runs tab: starting a run, following it, and reading how it was computed."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.refusals import Refused
+from peerassess.runs import reports
+from peerassess.runs.access import access_run
+from peerassess.runs.control import MAX_GROUPS, MAX_SEED, cancel_run, retry_run, start_run, why_nothing_to_run
+from peerassess.runs.models import Kind, Part, Run
+from peerassess.runs.schedules import upcoming_run
+from peerassess.web.lists import page_of
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.runs.parts import chosen_part
+from peerassess.web.staff.runs.pictures import elbow_chart
+
+MEASURES = {
+    "purity": _("Purity"),
+    "nmi": _("Normalized mutual information"),
+    "rand": _("Rand index"),
+    "adjusted_rand": _("Adjusted Rand index"),
+}
+
+
+class OptionsForm(forms.Form):
+    grid_search = forms.BooleanField(
+        label=_("Search for the factorization's best parameters"),
+        help_text=_("Tries a grid on held-out preferences. It takes many times as long."),
+        required=False,
+    )
+    groups = forms.IntegerField(
+        label=_("Number of groups"),
+        help_text=_("Leave it empty to choose by the elbow of the curve."),
+        required=False,
+        min_value=1,
+        max_value=MAX_GROUPS,
+    )
+    seed = forms.IntegerField(
+        label=_("Seed"),
+        help_text=_("The same data and seed give the same result."),
+        required=False,
+        initial=0,
+        min_value=0,
+        max_value=MAX_SEED,
+    )
+
+
+@assignment_page(STAFF)
+def history(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    runs = reports.with_progress(assignment.runs.select_related("requested_by"))
+    kinds = list(Kind) if assignment.is_peer_reviewed else [Kind.CLUSTERING]
+    context = {
+        "offers": [_offer(assignment, kind) for kind in kinds],
+        "active": reports.with_progress(assignment.runs.active()),
+        "page": page_of(request, runs, 20),
+    }
+    return render(request, "staff/runs/history.html", context)
+
+
+@assignment_page(STAFF)
+@require_POST
+def start(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    form = OptionsForm(request.POST)
+    if not form.is_valid():
+        raise Refused(" ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
+    options = {name: value for name, value in form.cleaned_data.items() if value is not None}
+    run = start_run(assignment, request.POST.get("kind", ""), by=member, **options)
+    return redirect("staff-runs-run", assignment.public_id, run.pk)
+
+
+@assignment_page(STAFF)
+def details(request: Request, member: Membership, assignment: Assignment, run_id: int) -> HttpResponse:
+    run = access_run(assignment, run_id)
+    context: dict[str, Any] = {
+        "run": run,
+        "is_current": run == Run.objects.current(assignment, Kind(run.kind)),
+    }
+    if run.state == Run.State.FINISHED:
+        context |= chosen_part(request, run)
+        if context["part"] and run.kind == Kind.CLUSTERING:
+            context |= _about_groups(request, run, context["part"])
+    return render(request, "staff/runs/run.html", context)
+
+
+@assignment_page(STAFF)
+def progress(request: Request, member: Membership, assignment: Assignment, run_id: int) -> HttpResponse:
+    run = access_run(assignment, run_id)
+    if not run.is_active:
+        return HttpResponseClientRefresh()
+    return render(request, "staff/runs/under_way.html#progress", {"run": run})
+
+
+@assignment_page(STAFF)
+@require_POST
+def cancel(request: Request, member: Membership, assignment: Assignment, run_id: int) -> HttpResponse:
+    cancel_run(access_run(assignment, run_id), by=member)
+    return redirect("staff-runs-run", assignment.public_id, run_id)
+
+
+@assignment_page(STAFF)
+@require_POST
+def retry(request: Request, member: Membership, assignment: Assignment, run_id: int) -> HttpResponse:
+    retry_run(access_run(assignment, run_id), by=member)
+    return redirect("staff-runs-run", assignment.public_id, run_id)
+
+
+def _offer(assignment: Assignment, kind: Kind) -> dict[str, Any]:
+    current = Run.objects.current(assignment, kind)
+    return {
+        "kind": kind,
+        "current": current,
+        "changes": current and reports.changes_since(current),
+        "obstacle": why_nothing_to_run(assignment, kind),
+        "upcoming": upcoming_run(assignment, kind),
+        "form": OptionsForm(auto_id=f"{kind}-%s"),
+    }
+
+
+def _about_groups(request: Request, run: Run, part: Part) -> dict[str, Any]:
+    groups = run.clusters.filter(question=part.question, is_blank=False).count()
+    pairs = reports.near_copies(part).select_related("first__submission__team", "second__submission__team")
+    measured = reports.group_measures(part)
+    return {
+        "elbow": elbow_chart(part, groups),
+        "measured": measured,
+        "measures": [
+            (label, getattr(measured.observed, name), getattr(measured.chance, name))
+            for name, label in MEASURES.items()
+            if measured
+        ],
+        "page": page_of(
+            request, pairs.prefetch_related("first__submission__authors", "second__submission__authors"), 20
+        ),
+    }
+
+
+RUNS = "assignments/<slug:assignment_id>/runs/"
+urlpatterns = [
+    path(RUNS, history, name="staff-runs"),
+    path(f"{RUNS}start/", start, name="staff-runs-start"),
+    path(f"{RUNS}<int:run_id>/", details, name="staff-runs-run"),
+    path(f"{RUNS}<int:run_id>/progress/", progress, name="staff-runs-progress"),
+    path(f"{RUNS}<int:run_id>/cancel/", cancel, name="staff-runs-cancel"),
+    path(f"{RUNS}<int:run_id>/retry/", retry, name="staff-runs-retry"),
+]

@@ -1,0 +1,99 @@
+"""The Results tab: what the current grading run made of one question's answers and graders."""
+
+from statistics import median
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.reviews.models import StaffScore
+from peerassess.reviews.staff_scores import standing_scores
+from peerassess.runs import reports
+from peerassess.runs.control import why_nothing_to_run
+from peerassess.runs.models import AnswerResult, Kind, Part, Run
+from peerassess.runs.schedules import upcoming_run
+from peerassess.web.lists import page_of, searched
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.runs import pictures
+from peerassess.web.staff.runs.parts import chosen_part
+
+SUGGESTED = 5
+ANSWER_ORDERS = {"spread": F("spread").desc(nulls_last=True)}
+GRADER_ORDERS = {"leniency": F("leniency").desc(), "agreement": F("agreement").asc(nulls_last=True)}
+
+
+@assignment_page(STAFF)
+def answers(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    context = _current_results(request, assignment)
+    if part := context.get("part"):
+        context |= _ranking(request, assignment, part)
+    return render(request, "staff/runs/answers.html", context)
+
+
+@assignment_page(STAFF)
+def graders(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    context = _current_results(request, assignment)
+    if part := context.get("part"):
+        rows = reports.graders(part)
+        points: Any = rows.exclude(agreement=None).values_list("leniency", "agreement")
+        found = searched(request, rows, "grader__name").select_related("grader")
+        context["chart"] = pictures.graders_chart(list(points))
+        context["page"] = page_of(request, _ordered(request, found, GRADER_ORDERS))
+    return render(request, "staff/runs/graders.html", context)
+
+
+def _current_results(request: Request, assignment: Assignment) -> dict[str, Any]:
+    run = Run.objects.current(assignment, Kind.GRADING)
+    latest = reports.with_progress(assignment.runs.filter(kind=Kind.GRADING)).first()
+    context: dict[str, Any] = {"run": run, "latest": latest}
+    if run:
+        return context | chosen_part(request, run) | {"changes": reports.changes_since(run)}
+    return context | {
+        "obstacle": why_nothing_to_run(assignment, Kind.GRADING),
+        "upcoming": upcoming_run(assignment, Kind.GRADING),
+    }
+
+
+def _ranking(request: Request, assignment: Assignment, part: Part) -> dict[str, Any]:
+    rows = reports.ranking(part)
+    figures = list(rows.values_list(*pictures.ANSWER_FIGURES, named=True))
+    if not figures:
+        return {}
+    if request.GET.get("q"):
+        matching = searched(request, assignment.submissions.all(), "authors__name", "team__name", "label")
+        rows = rows.filter(answer__submission__in=matching)
+    page = page_of(request, _with_authors(_ordered(request, rows, ANSWER_ORDERS)))
+    staff_scores = standing_scores(StaffScore.objects.filter(answer__in=[row.answer_id for row in page]))
+    return {
+        "graded": len(figures),
+        "is_sampled": len(figures) > pictures.MAX_RANKED,
+        "median": median(each.grade for each in figures),
+        "margin": median(each.high - each.low for each in figures) / 2,
+        "suggested": _with_authors(reports.most_worth_scoring(part))[:SUGGESTED],
+        "ranking_chart": pictures.ranking_chart(figures),
+        "distribution": pictures.distribution(figures),
+        "distribution_chart": pictures.distribution_chart(figures),
+        "spread_chart": pictures.spread_chart(figures),
+        "page": page,
+        "rows": [(row, staff_scores.get(row.answer_id)) for row in page],
+    }
+
+
+def _with_authors(rows: QuerySet[AnswerResult]) -> QuerySet[AnswerResult]:
+    return rows.select_related("answer__submission__team").prefetch_related("answer__submission__authors")
+
+
+def _ordered(request: Request, rows: QuerySet[Any], orders: dict[str, Any]) -> QuerySet[Any]:
+    order = orders.get(request.GET.get("order", ""))
+    return rows.order_by(order, "pk") if order else rows
+
+
+urlpatterns = [
+    path("assignments/<slug:assignment_id>/results/", answers, name="staff-results"),
+    path("assignments/<slug:assignment_id>/results/graders/", graders, name="staff-results-graders"),
+]

@@ -1,0 +1,134 @@
+"""`peerassess serve` as an operator starts it, and a way for a test to share its database and broker."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from unittest import mock
+from urllib.error import URLError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import environ
+import psutil
+from django.conf import settings
+from django.db import connections
+from django.db.utils import ConnectionHandler
+from django.test import Client
+
+from peerassess.celery import app
+from peerassess.runs.models import Pulse
+from tests.services.servers import free_port, wait_for
+
+
+class Serving:
+    """One `peerassess serve`, with the processes that it started."""
+
+    def __init__(self, arguments, environment, log):
+        self.log = log
+        with log.open("w") as file:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "peerassess", "serve", *arguments],
+                env=environment,
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def family(self):
+        """The living processes of its group, also those that have lost their parent."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(OSError, psutil.Error):
+                if os.getpgid(process.pid) == self.process.pid and process.status() != psutil.STATUS_ZOMBIE:
+                    found.append(process)
+        return found
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        return self.process.wait(60)
+
+
+class Site:
+    """Without URLs it runs on SQLite alone. It has the tests' secret key, so their sessions are valid there."""
+
+    def __init__(self, folder, database_url="", redis_url=""):
+        self.folder, self.port, self.servings = folder, free_port(), []
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.database_url = database_url or f"sqlite:///{folder / 'peerassess.sqlite3'}"
+        self.broker_url = redis_url or f"sqla+sqlite:///{folder / 'broker.sqlite3'}"
+        self.environment = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "peerassess.settings",
+            "PEERASSESS_DATA": str(folder),
+            "SECRET_KEY": settings.SECRET_KEY,
+            "DATABASE_URL": database_url,
+            "REDIS_URL": redis_url,
+        }
+
+    def launch(self, *arguments):
+        log = self.folder / f"serve-{len(self.servings)}.log"
+        self.servings.append(Serving(["--port", str(self.port), *arguments], self.environment, log))
+        return self.servings[-1]
+
+    def serve(self, *arguments):
+        """Start it, or with "--only" a part of it, and wait until the site answers."""
+        serving = self.launch(*arguments)
+
+        def is_ready():
+            assert serving.process.poll() is None, serving.output
+            return "Ctrl-C" in serving.output and self.get("/healthz")
+
+        wait_for(is_ready, ignoring=[URLError, TimeoutError])
+        return serving
+
+    def get(self, path, user=None):
+        """A page's text. Any status but success raises an HTTPError."""
+        headers = {"Cookie": "{name}={value}".format(**self.cookie_of(user))} if user else {}
+        with build_opener(ProxyHandler({})).open(
+            Request(self.url + path, headers=headers), timeout=30
+        ) as page:
+            return page.read().decode()
+
+    def cookie_of(self, user):
+        """A signed-in session, as Playwright's `add_cookies` takes it."""
+        client = Client()
+        client.force_login(user)
+        cookie = client.cookies[settings.SESSION_COOKIE_NAME]
+        return {"name": cookie.key, "value": cookie.value, "url": self.url}
+
+    def process_for(self, job):
+        """The newest process for "runs" or "chores", or the "scheduler"."""
+        pulse = wait_for(Pulse.objects.filter(job=job).order_by("pk").last)
+        return psutil.Process(int(pulse.process.rpartition(":")[2]))
+
+    @contextmanager
+    def shared(self):
+        """Within it, this thread's models and tasks use the site's database and broker."""
+        database = environ.Env.db_url_config(self.database_url)
+        if self.database_url.startswith("sqlite"):
+            database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+        usual, connections["default"] = (
+            connections["default"],
+            ConnectionHandler({"default": database})["default"],
+        )
+        try:
+            with (
+                mock.patch.dict(os.environ, CELERY_BROKER_URL=self.broker_url),
+                mock.patch.object(app, "_pool", None),
+                mock.patch.object(app.amqp, "_producer_pool", None),
+            ):
+                yield self
+        finally:
+            connections["default"].close()
+            connections["default"] = usual
+
+    def close(self):
+        for serving in self.servings:
+            with suppress(ProcessLookupError):
+                os.killpg(serving.process.pid, signal.SIGKILL)
+            serving.process.wait()
+            print(serving.output)  # pytest shows it for a test that failed.

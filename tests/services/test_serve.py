@@ -1,0 +1,83 @@
+import json
+import os
+import re
+import signal
+import socket
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+from urllib.error import HTTPError
+
+import pytest
+from django.test import override_settings
+from django.utils import timezone
+
+from peerassess.runs.broker import delete_delivered_messages
+from peerassess.runs.models import Run
+from tests.factories import make_course, make_user
+from tests.runs.classes import make_class
+from tests.services.servers import free_port, wait_for
+
+
+def test_serve_runs_a_whole_site_and_stops_it(either_site):
+    site = either_site
+    serving = site.serve()
+    invitation = re.search(rf"first admin at {site.url}(\S+)", serving.output)[1]
+    assert 'type="password"' in site.get(invitation)
+
+    # Nobody starts this run: the scheduler sees that hand-in has closed.
+    assignment = make_class(make_course(), phase="reviewing", submit_by=timezone.now() - timedelta(seconds=1))
+    run = wait_for(assignment.runs.filter(state=Run.State.FINISHED).first)
+    assert (run.kind, run.attempt, run.clusters.exists()) == ("clustering", 1, True)
+    assert "Everything is running" in site.get("/admin/status/", make_user(is_admin=True))
+
+    with pytest.raises(HTTPError):
+        site.get("/no/such/s3cret")
+    if site.broker_url.startswith("sqla"):
+        os.killpg(serving.process.pid, signal.SIGINT)  # As a terminal does on Ctrl-C.
+        assert serving.process.wait(60) == 0
+        assert_delivered_messages_can_be_deleted(site)
+    else:
+        assert serving.stop(signal.SIGTERM) == 0
+    wait_for(lambda: not serving.family(), 20)
+    lines = [json.loads(line) for line in serving.output.splitlines() if line.startswith("{")]
+    assert [line["message"] for line in lines if line["level"] != "INFO"] == ["Not Found"]
+    assert "Traceback" not in serving.output
+    assert "s3cret" not in serving.output
+
+
+def assert_delivered_messages_can_be_deleted(site):
+    with closing(sqlite3.connect(site.folder / "broker.sqlite3")) as broker:
+        counts = "SELECT sum(NOT visible), sum(visible) FROM kombu_message"
+        delivered, waiting = broker.execute(counts).fetchone()
+        with override_settings(CELERY_BROKER_URL=site.broker_url):
+            delete_delivered_messages()
+        assert delivered > 0
+        assert broker.execute("SELECT count(*) FROM kombu_message").fetchone() == (waiting,)
+
+
+def test_a_dead_child_is_restarted_and_none_outlives_a_killed_serve(one_machine):
+    serving = one_machine.serve()
+    scheduler = one_machine.process_for("scheduler")
+    scheduler.kill()
+    wait_for(lambda: one_machine.process_for("scheduler").pid != scheduler.pid, ignoring=[Exception])
+    assert "The scheduler ended with status -9" in serving.output
+
+    assert len(serving.family()) >= 5
+    serving.stop(signal.SIGKILL)
+    wait_for(lambda: not serving.family(), 20)
+
+
+def test_a_taken_port_is_named(one_machine):
+    with socket.create_server(("127.0.0.1", one_machine.port)):
+        serving = one_machine.launch()
+        assert serving.process.wait(60) == 1
+    assert serving.output.startswith(f"Error: Cannot listen on 127.0.0.1, port {one_machine.port}")
+
+
+def test_an_unreachable_database_is_named_without_its_password(one_machine):
+    one_machine.environment["DATABASE_URL"] = f"postgres://app:hunter2@127.0.0.1:{free_port()}/app"
+    serving = one_machine.launch()
+    assert serving.process.wait(60) == 1
+    assert serving.output.startswith("Error: Cannot reach the database")
+    assert "hunter2" not in serving.output
