@@ -153,12 +153,27 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no state: sweeps find what is due in the database.
 CELERY_BEAT_SCHEDULE = {
+    "allocate-reviews": {
+        "task": "peerassess.reviews.tasks.allocate_due_reviews",
+        "schedule": 60,
+        "options": {"expires": 60},
+    },
+    "resend-releases": {
+        "task": "peerassess.grades.tasks.resend_releases",
+        "schedule": 30,
+        "options": {"expires": 30},
+    },
     "sweep-runs": {"task": "peerassess.runs.tasks.sweep_runs", "schedule": 5, "options": {"expires": 60}},
     "send-mail": {"task": "peerassess.courses.tasks.send_mail", "schedule": 60, "options": {"expires": 60}},
     "sweep-transfers": {
         "task": "peerassess.lms.transfers.tasks.sweep_transfers",
         "schedule": 60,
         "options": {"expires": 60},
+    },
+    "remind": {
+        "task": "peerassess.workflows.tasks.send_reminders",
+        "schedule": 300,
+        "options": {"expires": 300},
     },
     "tidy-up": {"task": "peerassess.runs.tasks.tidy_up", "schedule": 300, "options": {"expires": 300}},
 }

@@ -74,7 +74,7 @@ def find_account(login: str) -> User:
 
 @transaction.atomic
 def recover_admin(login: str | None = None) -> str:
-    """For whoever has the server's command line: a password link for an account made admin, or a new admin's."""
+    """For the operator: a password link for an account, which is made admin, or a link for a new admin."""
     if login is None:
         return settings.SITE_URL + links.issue(Purpose.ADMIN)
     user = find_account(login)

@@ -53,7 +53,7 @@ def claim_verified_places(user: User) -> None:
             claim(member, user)
         except Refused:
             continue  # Their address and their login are on two rows of one course, or someone was quicker.
-        log.record(member, gettext_noop("Joined with a verified identity"), subject_id=member.pk)
+        log.record(member, gettext_noop("joined with a verified identity"), subject_id=member.pk)
 
 
 @transaction.atomic
@@ -76,7 +76,7 @@ def join(user: User, course: Course, *, student_id: str = "") -> Membership:
         member.status = Status.ACTIVE
     member.save()
     if member.status == Status.ACTIVE:
-        log.record(member, gettext_noop("Joined by the open link"), subject_id=member.pk)
+        log.record(member, gettext_noop("joined by the open link"), subject_id=member.pk)
     return member
 
 
@@ -94,12 +94,12 @@ def approve(instructor: Membership, applicant: Membership, row: Membership | Non
                 setattr(applicant, name, "")
         applicant.status = Status.ACTIVE
         applicant.save()
-        log.record(instructor, gettext_noop("Approved as a new student"), subject_id=applicant.pk)
+        log.record(instructor, gettext_noop("approved a new student"), subject_id=applicant.pk)
         return applicant
     if row.course_id != instructor.course_id or row.is_staff:
         raise Refused(_("A request to join can only be matched to a student of this course."))
     claim(row, applicant.user)
-    log.record(instructor, gettext_noop("Approved and matched to the roster"), subject_id=row.pk)
+    log.record(instructor, gettext_noop("matched a request to the roster"), subject_id=row.pk)
     return row
 
 
@@ -107,7 +107,7 @@ def approve(instructor: Membership, applicant: Membership, row: Membership | Non
 def decline(instructor: Membership, applicant: Membership) -> None:
     lock_roster(instructor.course)
     if waiting(instructor.course).filter(pk=applicant.pk).delete()[0]:
-        log.record(instructor, gettext_noop("Declined a request to join"))
+        log.record(instructor, gettext_noop("declined a request to join"))
 
 
 def _verified_rows(user: User) -> QuerySet[Membership]:

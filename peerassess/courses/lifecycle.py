@@ -34,7 +34,7 @@ def create_course(user: User, *, name: str, term: str = "", time_zone: str = "UT
     if not may_create_courses(user):
         raise Refused(_("An admin must appoint you as an instructor before you can create a course."))
     instructor = _instructor(_new_course(name, term, time_zone), user)
-    log.record(instructor, gettext_noop("Created the course"))
+    log.record(instructor, gettext_noop("created the course"))
     return instructor
 
 
@@ -52,7 +52,7 @@ def appoint_instructor(course: Course, user: User) -> Membership:
     if course.members.students().filter(user=user).exists():
         raise Refused(_("%s is a student in this course. Its instructor can change their role.") % user)
     instructor = _instructor(course, user)
-    action = gettext_noop("Appointed an instructor")
+    action = gettext_noop("appointed an instructor")
     log.record_by_admin(course, action, subject_id=instructor.pk)
     return instructor
 
@@ -70,7 +70,7 @@ def update_course(instructor: Membership, **settings: object) -> None:
     if after:
         course.save(update_fields=after)
         before = {name: stored[name] for name in after}
-        log.record(instructor, gettext_noop("Changed the course settings"), before=before, after=after)
+        log.record(instructor, gettext_noop("changed the course settings"), before=before, after=after)
 
 
 @transaction.atomic
@@ -79,7 +79,7 @@ def set_archived(instructor: Membership, archived: bool) -> None:
     if archived != bool(course.archived_at):
         course.archived_at = timezone.now() if archived else None
         course.save(update_fields=["archived_at"])
-        action = gettext_noop("Archived the course") if archived else gettext_noop("Reopened the course")
+        action = gettext_noop("archived the course") if archived else gettext_noop("reopened the course")
         log.record(instructor, action)
 
 
@@ -89,7 +89,7 @@ def renew_join_link(instructor: Membership) -> None:
     lock_roster(course)
     course.join_code = random_id()
     course.save(update_fields=["join_code"])
-    log.record(instructor, gettext_noop("Replaced the join link"))
+    log.record(instructor, gettext_noop("replaced the join link"))
 
 
 def _new_course(name: str, term: str, time_zone: str) -> Course:

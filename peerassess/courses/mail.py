@@ -1,4 +1,4 @@
-"""Putting mail in the outbox. A key is used once, ever, so callers may ask for the same letter again and again.
+"""Putting mail in the outbox. A key is used once, ever, so callers may ask for a letter again and again.
 
 With no mail server nothing is queued, and so nothing old goes out on the day that one is set.
 """

@@ -37,7 +37,7 @@ def password_link_for_student(instructor: Membership, member: Membership) -> str
     if not (instructor.user and member.user):
         raise Refused(_("%s has no account yet. Give them a personal link instead.") % member)
     path = issue_password_link(instructor.user, member.user)
-    log.record(instructor, gettext_noop("Issued a password link"), subject_id=member.pk)
+    log.record(instructor, gettext_noop("issued a password link"), subject_id=member.pk)
     return path
 
 
@@ -69,7 +69,7 @@ def reset_password(key: str, password: str) -> User:
         # The address would open other courses' rosters to an instructor who kept the link.
         user.email_is_verified = False
         user.save(update_fields=["email_is_verified"])
-        action = gettext_noop("Used a password link")
+        action = gettext_noop("used a password link")
         Event.objects.bulk_create(
             log.entry(each, action, subject_id=each.pk) for each in user.memberships.active()
         )

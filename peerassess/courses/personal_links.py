@@ -84,7 +84,7 @@ def use_personal_link(user: User, key: str) -> Membership:
     lock_roster(link.member.course)
     links.use(PersonalLink.objects.all(), link)
     claim(link.member, user)
-    log.record(link.member, gettext_noop("Joined by a personal link"), subject_id=link.member_id)
+    log.record(link.member, gettext_noop("joined by a personal link"), subject_id=link.member_id)
     if link.mailed_to and link.mailed_to == user.email:
         verify_email(user, link.mailed_to)
         claim_verified_places(user)
@@ -99,7 +99,7 @@ def _issue(
         link = PersonalLink(member=member, mailed_to=member.email if mailed else "", expires_at=expires_at)
         issued[member] = (link, links.give_key(link, "join-personal"))
     PersonalLink.objects.bulk_create([link for link, _path in issued.values()], BATCH_SIZE)
-    action = gettext_noop("Mailed a personal link") if mailed else gettext_noop("Issued a personal link")
+    action = gettext_noop("mailed a personal link") if mailed else gettext_noop("issued a personal link")
     Event.objects.bulk_create(
         [log.entry(instructor, action, subject_id=each.pk) for each in issued], BATCH_SIZE
     )

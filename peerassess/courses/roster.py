@@ -1,4 +1,4 @@
-"""Adding people to a roster and changing their details. Pages call workflows.roster, which adds the effects."""
+"""Adding people and changing their details. Faces call workflows.roster, which adds the effects."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -91,7 +91,7 @@ def save_entries(instructor: Membership, entries: Sequence[Entry]) -> Saved:
     _check([*everyone.values(), *saved.added], [*saved.added, *saved.changed])
     Membership.objects.bulk_create(saved.added, BATCH_SIZE)
     _store(edits)
-    added = gettext_noop("Added to the course")
+    added = gettext_noop("added a person")
     events = [log.entry(instructor, added, subject_id=each.pk, after=each.role) for each in saved.added]
     Event.objects.bulk_create(events + [_logged(instructor, edit) for edit in edits], BATCH_SIZE)
     return saved
@@ -179,7 +179,7 @@ def _logged(instructor: Membership, edit: _Edit) -> Event:
     hidden = [str(Membership._meta.get_field(name).verbose_name) for name in DETAILS if name in edit.changed]
     return log.entry(
         instructor,
-        gettext_noop("Changed roster details"),
+        gettext_noop("changed roster details"),
         subject_id=edit.member.pk,
         about=", ".join(hidden),
         before={name: before for name, (before, _after) in shown.items()} or None,

@@ -50,7 +50,7 @@ def drop(instructor: Membership, member: Membership, reason: str = "") -> None:
         _keep_an_instructor(member)
         member.status = Status.DROPPED
         _settle(member)
-        log.record(instructor, gettext_noop("Dropped from the course"), subject_id=member.pk, reason=reason)
+        log.record(instructor, gettext_noop("dropped a person"), subject_id=member.pk, reason=reason)
 
 
 @transaction.atomic
@@ -59,7 +59,7 @@ def restore(instructor: Membership, member: Membership) -> None:
     if member.status == Status.DROPPED:
         member.status = Status.ACTIVE
         _settle(member)
-        log.record(instructor, gettext_noop("Restored to the course"), subject_id=member.pk)
+        log.record(instructor, gettext_noop("restored a person"), subject_id=member.pk)
 
 
 @transaction.atomic
@@ -72,7 +72,7 @@ def change_role(instructor: Membership, member: Membership, role: str) -> None:
         before, member.role = member.role, role
         _settle(member)
         log.record(
-            instructor, gettext_noop("Changed a role"), subject_id=member.pk, before=before, after=role
+            instructor, gettext_noop("changed a role"), subject_id=member.pk, before=before, after=role
         )
 
 
@@ -84,7 +84,7 @@ def disconnect_account(instructor: Membership, member: Membership) -> None:
         _keep_an_instructor(member)
         member.user = None
         member.save(update_fields=["user"])
-        log.record(instructor, gettext_noop("Disconnected an account"), subject_id=member.pk)
+        log.record(instructor, gettext_noop("disconnected an account"), subject_id=member.pk)
 
 
 def _lock(instructor: Membership, member: Membership) -> None:

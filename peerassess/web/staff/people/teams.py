@@ -1,0 +1,49 @@
+from django.contrib import messages
+from django.db.models import Count, Exists, OuterRef, Prefetch
+from django.db.models.functions import Length
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from peerassess.courses.access import INSTRUCTORS, STAFF
+from peerassess.courses.models import Membership
+from peerassess.courses.teams import draw_teams
+from peerassess.web.lists import page_of, searched
+from peerassess.web.rules import Request, course_page
+from peerassess.web.staff.people.forms import DrawTeamsForm
+from peerassess.workflows.roster import save_roster
+
+
+@course_page(STAFF)
+def teams(request: Request, staff: Membership) -> HttpResponse:
+    students = staff.course.members.students()
+    inhabited = staff.course.teams.filter(Exists(students.filter(team=OuterRef("pk"))))
+    listed = inhabited.prefetch_related(Prefetch("members", students.order_by("name"), to_attr="students"))
+    sections = students.exclude(section=None).values("section", "section__name").annotate(size=Count("pk"))
+    context = {
+        "page": page_of(
+            request, searched(request, listed, "name").order_by(Length("name"), "name")
+        ),  # 2 before 10
+        "sections": sections.order_by("section__name"),
+        "teamless": students.filter(team=None).count(),
+        "form": DrawTeamsForm(),
+    }
+    return render(request, "staff/people/teams.html", context)
+
+
+@course_page(INSTRUCTORS)
+@require_POST
+def draw(request: Request, instructor: Membership) -> HttpResponse:
+    form = DrawTeamsForm(request.POST)
+    size = form.cleaned_data["size"] if form.is_valid() else 0
+    save_roster(instructor, draw_teams(instructor.course, size))
+    messages.success(request, _("Every student is in a team."))
+    return redirect("staff-roster-teams", instructor.course.public_id)
+
+
+urlpatterns = [
+    path("courses/<slug:course_id>/people/teams/", teams, name="staff-roster-teams"),
+    path("courses/<slug:course_id>/people/teams/draw/", draw, name="staff-roster-teams-draw"),
+]
