@@ -3,6 +3,7 @@ from django.shortcuts import get_object_or_404
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.reviews.models import Example, Flag, Review, Separation
+from peerassess.submissions.models import Submission
 
 
 def access_own_review(grader: Membership, assignment: Assignment, public_id: str) -> Review:
@@ -31,3 +32,8 @@ def access_example(assignment: Assignment, public_id: str) -> Example:
 
 def access_separation(staff: Membership, separation_id: int) -> Separation:
     return get_object_or_404(staff.course.separations, pk=separation_id)
+
+
+def access_work(assignment: Assignment, public_id: str) -> Submission:
+    """Work that staff can allocate."""
+    return get_object_or_404(assignment.submissions.in_pool(), public_id=public_id)

@@ -136,7 +136,7 @@ def _deal(assignment: Assignment, graders: dict[int, Membership]) -> list[Seat]:
         has[review.grader_id] += review.is_unfinished or (
             review.state == State.FINISHED and review.excluded_at is None
         )
-        unseen = review.state == State.LEASED and review.opened_at is None and not review.is_manual
+        unseen = review.is_unopened and not review.is_manual
         if unseen and review.grader_id in graders and review.submission_id in pool.work:
             seats.append(Seat(graders[review.grader_id], pool.work[review.submission_id], review))
 

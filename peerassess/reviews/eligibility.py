@@ -29,6 +29,7 @@ def barred_work(member: Membership, assignment: Assignment) -> set[int]:
         if member.team_id:
             teams.append(member.team_id)
             people.update(Membership.objects.filter(team_id=member.team_id).values_list("pk", flat=True))
+        barred.update(member.former_submissions.filter(assignment=assignment).values_list("pk", flat=True))
         barred.update(assignment.submissions.filter(team_id__in=teams).values_list("pk", flat=True))
     written = Authorship.objects.filter(assignment=assignment, member_id__in=people)
     return barred.union(written.values_list("submission_id", flat=True))
@@ -104,6 +105,9 @@ class Pool:
         for team_id, submission_id in [*handed_in.items(), *(author[1:] for author in authors)]:
             if team_id:
                 self._of_team[team_id].add(submission_id)
+        earlier = Submission.former_authors.through.objects.filter(submission__assignment=self.assignment)
+        for member_id, submission_id in earlier.values_list("membership_id", "submission_id"):
+            self._of_member[member_id].add(submission_id)
         former = FormerTeam.objects.filter(team__course=self.assignment.course_id)
         for member_id, team_id in former.values_list("member_id", "team_id"):
             if team_id in handed_in:

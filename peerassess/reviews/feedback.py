@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Prefetch
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.refusals import Conflict, Refused
-from peerassess.reviews.models import Flag, Review
+from peerassess.reviews.models import Flag, Review, Score
 from peerassess.reviews.moderation import checked_reason
+from peerassess.submissions.names import Names
 
 
 class Helpfulness(models.IntegerChoices):
@@ -49,9 +50,10 @@ def feedback_for(author: Membership, assignment: Assignment) -> list[PeerFeedbac
         .select_related("grader")
         .order_by("public_id")
     )
+    scores = Score.objects.select_related("answer").order_by("answer__question__position", "answer__question")
     return [
         PeerFeedback(review.public_id, number, _marks(review), review.helpfulness, review.flagged)
-        for number, review in enumerate(reviews.prefetch_related("scores__answer__question"), 1)
+        for number, review in enumerate(reviews.prefetch_related(Prefetch("scores", scores)), 1)
     ]
 
 
@@ -79,9 +81,8 @@ def _refuse_unless_received(author: Membership, review: Review) -> None:
 
 
 def _marks(review: Review) -> tuple[PeerMark, ...]:
-    scores = sorted(
-        review.scores.all(), key=lambda each: (each.answer.question.position, each.answer.question_id)
-    )
+    grader = Names.of([review.grader])
     return tuple(
-        PeerMark(each.answer.question_id, each.value, tuple(each.levels), each.comment) for each in scores
+        PeerMark(each.answer.question_id, each.value, tuple(each.levels), grader.mask(each.comment))
+        for each in review.scores.all()
     )

@@ -10,6 +10,7 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
 from peerassess.submissions.models import Submission
+from peerassess.submissions.timing import can_hand_in
 
 
 class Barrier(models.TextChoices):
@@ -45,10 +46,9 @@ def _own_work(member: Membership, assignment: Assignment) -> list[Submission]:
 
 
 def _barrier(assignment: Assignment, deadlines: Deadlines, own: list[Submission]) -> Barrier | None:
-    now = timezone.now()
     if not assignment.is_peer_reviewed:
         return Barrier.NO_REVIEWS
-    if any(now < work.final_at for work in own) or (not own and now <= deadlines.cut_off):
+    if any(can_hand_in(assignment, deadlines, work) for work in own or [None]):
         return Barrier.OWN_WORK_OPEN
     phase = phase_of(assignment, deadlines)
     if phase in (Phase.DRAFT, Phase.SUBMITTING):

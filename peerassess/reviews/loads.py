@@ -71,7 +71,7 @@ def cancel(reviews: Iterable[Review]) -> None:
 def _end(reviews: Iterable[Review], state: State) -> None:
     reviews = list(reviews)
     # What was allocated beforehand and never opened leaves no trace, so the two can still meet later.
-    unseen = [each.pk for each in reviews if each.opened_at is None and each.expires_at is None]
+    unseen = [each.pk for each in reviews if each.is_unopened]
     Review.objects.filter(pk__in=unseen).delete()
     Review.objects.filter(pk__in=[each.pk for each in reviews]).update(state=state)
     freed = Counter(each.submission_id for each in reviews if each.state == State.LEASED)

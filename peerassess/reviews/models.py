@@ -60,7 +60,7 @@ class Review(models.Model):
     decline_reason = models.TextField(blank=True)
     decline_resolved_at = models.DateTimeField(null=True, blank=True)
     draft = models.JSONField(default=dict, blank=True)  # The form as last typed, unchecked.
-    draft_version = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)
     helpfulness = models.PositiveSmallIntegerField(null=True, blank=True)  # The author's rating.
 
     objects = ReviewQuerySet.as_manager()
@@ -79,6 +79,10 @@ class Review(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in (self.State.LEASED, self.State.EXPIRED)
+
+    @property
+    def is_unopened(self) -> bool:
+        return self.state == self.State.LEASED and self.opened_at is None and self.expires_at is None
 
     @property
     def has_lapsed(self) -> bool:

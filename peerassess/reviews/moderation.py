@@ -7,7 +7,8 @@ from django.utils.translation import gettext_noop
 
 from peerassess.courses import log
 from peerassess.courses.models import Membership
-from peerassess.refusals import Conflict, Refused
+from peerassess.markup import checked_text
+from peerassess.refusals import Conflict
 from peerassess.reviews.loads import shift_loads
 from peerassess.reviews.models import Flag, Review
 
@@ -15,9 +16,7 @@ MAX_REASON_LENGTH = 2000
 
 
 def checked_reason(reason: str) -> str:
-    if len(reason) > MAX_REASON_LENGTH:
-        raise Refused(_("A reason may have at most %(limit)s characters.") % {"limit": MAX_REASON_LENGTH})
-    return reason.strip()
+    return checked_text(reason, MAX_REASON_LENGTH).strip()
 
 
 @transaction.atomic

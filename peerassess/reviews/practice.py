@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from peerassess.assignments.marks import Mark, freeze_rubrics, make_mark
 from peerassess.assignments.models import Assignment, Level, Question
 from peerassess.courses.models import Membership
+from peerassess.markup import check_markdown, checked_text
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.gate import begin_reviewing
 from peerassess.reviews.models import Example, PracticeReview
@@ -33,10 +34,9 @@ def must_practise(member: Membership, assignment: Assignment) -> bool:
 def save_example(example: Example, text: str, mark: Mark) -> Example:
     if example.pk is None and examples_of(example.question.assignment).count() >= MAX_EXAMPLES:
         raise Refused(_("An assignment may have at most %(limit)s examples.") % {"limit": MAX_EXAMPLES})
-    if not text.strip() or len(text) > MAX_ANSWER_LENGTH:
-        raise Refused(
-            _("An example needs an answer of at most %(limit)s characters.") % {"limit": MAX_ANSWER_LENGTH}
-        )
+    if not (text := checked_text(text, MAX_ANSWER_LENGTH)).strip():
+        raise Refused(_("An example needs an answer."))
+    check_markdown(text)
     if not mark.comment:
         raise Refused(_("Give the reasons for your score: they are what students learn from."))
     example.text, example.value, example.comment = text, mark.value, mark.comment

@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='review',
-            name='draft_version',
+            name='revision',
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(

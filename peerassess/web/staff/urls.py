@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 MODULES: list[str] = [
+    "progress",
     "runs.history",
     "runs.results",
     "grades",
@@ -19,6 +20,9 @@ MODULES: list[str] = [
     "setup.questions",
     "setup.extensions",
     "setup.copying",
+    "reviews",
+    "allocation",
+    "practice",
 ]
 
 urlpatterns = [path("", include(f"{__package__}.{module}")) for module in MODULES]

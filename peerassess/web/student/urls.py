@@ -1,5 +1,11 @@
 from django.urls import include, path
 
-MODULES: list[str] = []
+MODULES: list[str] = [
+    "work",
+    "result",
+    "reviews",
+    "review_sheet",
+    "practice",
+]
 
 urlpatterns = [path("", include(f"{__package__}.{module}")) for module in MODULES]

@@ -1,0 +1,41 @@
+"""Who may open an attachment. It is decided here, since a review is one of the ways in."""
+
+from django.db.models import Q
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.reviews.gate import Barrier, barrier
+from peerassess.reviews.models import Review
+from peerassess.submissions.drafts import holder_of
+from peerassess.submissions.models import Attachment, Draft
+
+
+def access_attachment(
+    member: Membership, assignment: Assignment, public_id: str, *, original: bool = False
+) -> Attachment:
+    """Staff and its authors get everything. A reviewer gets the cleaned copy of what was handed in."""
+    attachments = Attachment.objects.filter(question__assignment=assignment).defer("text")
+    attachment = get_object_or_404(attachments, public_id=public_id)
+    if member.is_staff or _is_author(member, assignment, attachment):
+        return attachment
+    if not original and _is_reviewer(member, assignment, attachment):
+        return attachment
+    raise Http404
+
+
+def _is_author(member: Membership, assignment: Assignment, attachment: Attachment) -> bool:
+    in_draft = Q(draft__in=Draft.objects.filter(**holder_of(member, assignment)))
+    handed_in = Q(versions__submission__authors=member)
+    return Attachment.objects.filter(in_draft | handed_in, pk=attachment.pk).exists()
+
+
+def _is_reviewer(member: Membership, assignment: Assignment, attachment: Attachment) -> bool:
+    opened = assignment.reviews.filter(
+        grader=member,
+        state__in=[Review.State.LEASED, Review.State.EXPIRED, Review.State.FINISHED],
+        opened_at__isnull=False,
+        submission__answers__attachments=attachment,
+    )
+    return opened.exists() and barrier(member, assignment) != Barrier.OWN_WORK_OPEN

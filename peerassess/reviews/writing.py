@@ -1,0 +1,127 @@
+"""What a grader does with a review that they hold: draft it, finish it, correct it or decline it."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, freeze_rubrics, make_mark
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.markup import check_markdown, checked_text
+from peerassess.refusals import Conflict, Refused, StaleDraft
+from peerassess.reviews.eligibility import may_review
+from peerassess.reviews.gate import begin_reviewing
+from peerassess.reviews.leases import lock_grader
+from peerassess.reviews.loads import shift_loads
+from peerassess.reviews.models import Review, Score
+from peerassess.reviews.moderation import checked_reason
+from peerassess.submissions.access import own_submission
+from peerassess.submissions.models import Answer
+
+State = Review.State
+MAX_DRAFT_FIELDS = 1000
+# For each student and assignment. Work that is plainly blank can always be declined.
+MAX_DECLINES = 2
+NOT_BLANK = Q(text__regex=r"\S") | Q(attachment_text__regex=r"\S") | Q(is_opaque=True)
+
+
+def save_draft(review: Review, values: Mapping[str, str], revision: int) -> int:
+    """Keep what has been typed, whatever has become of the lease, and return the draft's new revision."""
+    if len(values) > MAX_DRAFT_FIELDS:
+        raise Refused(_("A draft may have at most %(limit)s fields.") % {"limit": MAX_DRAFT_FIELDS})
+    draft = {name: checked_text(value, MAX_COMMENT_LENGTH) for name, value in values.items()}
+    if not Review.objects.filter(pk=review.pk, revision=revision).update(draft=draft, revision=revision + 1):
+        review.refresh_from_db(fields=["draft", "revision"])
+        raise StaleDraft(review.revision, review.draft)
+    review.draft, review.revision = draft, revision + 1
+    return review.revision
+
+
+def finish_review(member: Membership, review: Review, marks: Mapping[int, Mark]) -> None:
+    """Give every answer its mark, by question id. Until the deadline, doing it again corrects the review."""
+    begin_reviewing(member, review.assignment)
+    answers = review.submission.answers.select_related("question")
+    scores = [_score(review, each, marks) for each in answers.prefetch_related("question__criteria__levels")]
+    if len(marks) > len(scores):
+        raise Refused(_("There is a score for a question that this work does not have."))
+    with transaction.atomic():
+        held = _lock(member, review)
+        held.scores.all().delete()
+        Score.objects.bulk_create(scores)
+        _settle(held, state=State.FINISHED, finished_at=held.finished_at or timezone.now())
+    review.refresh_from_db()
+
+
+def decline_review(member: Membership, review: Review, reason: str) -> None:
+    """Report blank or off-topic work to staff. It costs the student nothing, and they can have another."""
+    begin_reviewing(member, review.assignment)
+    reason = checked_reason(reason)
+    with transaction.atomic():
+        held = _lock(member, review)
+        if held.kind != Review.Kind.PEER or not held.is_unfinished:
+            raise Conflict(_("Only a peer review that you have not finished can be declined."))
+        if held.decline_resolved_at:
+            raise Refused(_("Staff have looked at this work, and ask you to review it."))
+        if Answer.objects.filter(NOT_BLANK, submission=held.submission_id).exists():
+            _refuse_unless_allowed_to_decline(held, reason)
+        _settle(held, state=State.DECLINED, decline_reason=reason or _("The work is blank."))
+    review.refresh_from_db()
+
+
+def begin_self_assessment(member: Membership, assignment: Assignment) -> Review:
+    """A review of one's own work, which counts for nothing and which no peer sees."""
+    if not assignment.self_assessment:
+        raise Refused(_("This assignment has no self-assessment."))
+    begin_reviewing(member, assignment)
+    if not (submission := own_submission(member, assignment)):
+        raise Refused(_("You handed in nothing, so there is nothing to assess."))
+    freeze_rubrics(assignment.questions.all())
+    defaults = {"assignment": assignment, "kind": Review.Kind.SELF, "opened_at": timezone.now()}
+    return Review.objects.get_or_create(grader=member, submission=submission, defaults=defaults)[0]
+
+
+def _score(review: Review, answer: Answer, marks: Mapping[int, Mark]) -> Score:
+    if not (given := marks.get(answer.question_id)):
+        raise Refused(_("“%(question)s” has no score yet.") % {"question": answer.question})
+    comment = checked_text(given.comment, MAX_COMMENT_LENGTH)
+    check_markdown(comment)
+    mark = make_mark(answer.question, levels=given.levels, value=given.value, comment=comment)
+    return Score(
+        review=review, answer=answer, value=mark.value, levels=list(mark.levels), comment=mark.comment
+    )
+
+
+def _lock(member: Membership, review: Review) -> Review:
+    grader = lock_grader(member)
+    held = Review.objects.select_for_update(no_key=True).filter(pk=review.pk, grader=grader).first()
+    if held is None or held.is_unopened:
+        raise Refused(_("Open this review from your list first."))
+    if held.excluded_at:
+        raise Refused(_("Staff have set this review aside, so it can no longer change."))
+    is_own = held.kind == Review.Kind.SELF
+    if held.state in (State.DECLINED, State.CANCELLED) or not (
+        is_own or may_review(grader, review.assignment, held.submission_id)
+    ):
+        raise Conflict(_("This work is no longer yours to review. That does not count against you."))
+    return held
+
+
+def _settle(held: Review, **outcome: object) -> None:
+    Review.objects.filter(pk=held.pk).update(draft={}, revision=F("revision") + 1, **outcome)
+    if held.state == State.EXPIRED:
+        shift_loads({held.submission_id: 1})
+
+
+def _refuse_unless_allowed_to_decline(held: Review, reason: str) -> None:
+    if not reason:
+        raise Refused(_("Say why this work cannot be reviewed, so that staff know what to look at."))
+    declined = Review.objects.filter(
+        grader=held.grader_id, assignment=held.assignment_id, state=State.DECLINED
+    )
+    written = Answer.objects.filter(NOT_BLANK, submission__reviews__in=declined)
+    if written.values("submission").distinct().count() >= MAX_DECLINES:
+        message = _("You have already declined %(limit)s pieces of work. Score this one as it stands.")
+        raise Refused(message % {"limit": MAX_DECLINES})

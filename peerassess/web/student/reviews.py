@@ -1,0 +1,74 @@
+"""A student's list of reviews, and the buttons that start one."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST, require_safe
+
+from peerassess.assignments.deadlines import deadlines_for
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STUDENTS
+from peerassess.courses.models import Membership
+from peerassess.reviews.access import access_own_review
+from peerassess.reviews.gate import barrier
+from peerassess.reviews.leases import NothingToReview, lease_review, more_on_offer
+from peerassess.reviews.practice import examples_of, untried_examples
+from peerassess.reviews.progress import progress_for
+from peerassess.reviews.sheets import Standing, own_reviews
+from peerassess.reviews.writing import begin_self_assessment
+from peerassess.submissions.access import own_submission
+from peerassess.web.rules import Request, assignment_page
+
+
+@assignment_page(STUDENTS)
+@require_safe
+def reviews(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    closed, held = barrier(member, assignment), own_reviews(member, assignment)
+    of_peers = [each for each in held if not each.is_self_assessment]
+    under_way = next((each for each in of_peers if each.standing == Standing.UNDER_WAY), None)
+    has_unopened = any(each.standing == Standing.UNOPENED for each in of_peers)
+    untried = list(untried_examples(member, assignment).values_list("public_id", flat=True))
+    context = {
+        "barrier": closed,
+        "deadlines": deadlines_for(assignment, member),
+        "progress": progress_for(assignment, member),
+        "reviews": of_peers,
+        "under_way": under_way,
+        "has_unopened": has_unopened,
+        "can_start": not closed and not under_way and (has_unopened or more_on_offer(member, assignment)),
+        "examples": examples_of(assignment),
+        "untried": untried,
+        "must_practise": untried and assignment.practice == Assignment.Practice.REQUIRED,
+        "has_handed_in": own_submission(member, assignment) is not None,
+        "self_assessment": next((each for each in held if each.is_self_assessment), None),
+    }
+    return render(request, "student/reviews/list.html", context)
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def next_review(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    chosen = request.POST.get("review", "")
+    wanted = access_own_review(member, assignment, chosen) if chosen.isalnum() else None
+    try:
+        review = lease_review(member, assignment, wanted)
+    except NothingToReview as refusal:
+        messages.info(request, str(refusal))
+        return redirect("reviews", assignment.public_id)
+    return redirect("reviews-write", assignment.public_id, review.public_id)
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def assess_self(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    return redirect(
+        "reviews-write", assignment.public_id, begin_self_assessment(member, assignment).public_id
+    )
+
+
+urlpatterns = [
+    path("assignments/<slug:assignment_id>/reviews/", reviews, name="reviews"),
+    path("assignments/<slug:assignment_id>/reviews/next/", next_review, name="reviews-next"),
+    path("assignments/<slug:assignment_id>/reviews/self/", assess_self, name="reviews-self"),
+]
