@@ -12,9 +12,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
@@ -22,9 +24,13 @@ from pygments.lexers import get_lexer_by_name
 from peerassess.refusals import Refused
 
 MAX_NESTING = 20
+MAX_BLOCK_TOKENS = 30_000
 MAX_FORMULA_LENGTH = 2_000
 MAX_FORMULA_NESTING = 30
+MAX_FORMULA_LINES = 100
 MAX_HIGHLIGHTED_LINE = 500
+# The parser searches on from each of these for its closing mark, which is slow when thousands have none.
+MAX_OPENINGS = {"[": 3_000, "$$": 500}
 
 # Lexers are regular expressions, and some of the rarer ones take minutes over odd input.
 LANGUAGES = """bash sh c cpp c++ csharp css go haskell html java javascript js json julia kotlin latex lisp
@@ -69,7 +75,13 @@ def render_markdown(text: str) -> SafeString:
 
 
 def _parsed(text: str) -> list[Token]:
+    for mark, limit in MAX_OPENINGS.items():
+        if text.count(mark) > limit:
+            message = _("The text has more than %(limit)d of “%(mark)s”, which is too many to display.")
+            raise Refused(message % {"limit": limit, "mark": mark})
     tokens = _parser().parse(text)
+    if len(tokens) > MAX_BLOCK_TOKENS:
+        raise Refused(_("The text has too many table cells or list items to display."))
     for block in tokens:
         for token in (block, *(block.children or ())):
             if token.level > MAX_NESTING:
@@ -88,6 +100,11 @@ def _check_formula(latex: str) -> None:
     if max(depths, default=0) > MAX_FORMULA_NESTING:
         message = _("A formula is nested more than %(limit)d levels deep.")
         raise Refused(message % {"limit": MAX_FORMULA_NESTING})
+
+
+def _math_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The plugin's rule, kept from searching the whole text for every unclosed $$."""
+    return math_block_dollar(allow_labels=False)(state, start, min(end, start + MAX_FORMULA_LINES), silent)
 
 
 def _formula(_renderer: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
@@ -128,6 +145,7 @@ def _parser() -> MarkdownIt:
     parser.use(
         dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
     )
+    parser.block.ruler.at("math_block", _math_block)
     for rule in ("math_inline", "math_inline_double", "math_block"):
         parser.add_render_rule(rule, _formula)
     parser.add_render_rule("heading_open", _heading)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
-from peerassess.submissions.models import Answer, Attachment, Authorship, Submission
+from peerassess.submissions.models import Answer, Attachment, Authorship, Draft, Submission, Version
 from peerassess.submissions.names import Names
 
 
@@ -83,3 +84,22 @@ def _answers(submission: Submission, hiding: Names | None) -> dict[int, ShownAns
         )
         for answer in submission.answers.prefetch_related("attachments")
     }
+
+
+def shown_copy(
+    assignment: Assignment, questions: Iterable[Question], copy: Draft | Version, hiding: Names | None = None
+) -> list[tuple[Question, ShownAnswer]]:
+    """A draft or an earlier version, question by question."""
+    files = list(copy.attachments.all())
+    return [
+        (
+            question,
+            shown_answer(
+                assignment.public_id,
+                copy.texts.get(str(question.pk), ""),
+                [file for file in files if file.question_id == question.pk],
+                hiding,
+            ),
+        )
+        for question in questions
+    ]

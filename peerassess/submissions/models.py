@@ -54,7 +54,12 @@ class Submission(models.Model):
                 fields=["assignment", "label"], condition=~Q(label=""), name="one_submission_a_label"
             ),
         ]
-        indexes = [models.Index(fields=["assignment", "load", "shuffle"], name="least_reviewed_first")]
+        indexes = [
+            models.Index(fields=["assignment", "load", "shuffle"], name="least_reviewed_first"),
+            models.Index(
+                fields=["assignment", "section", "load", "shuffle"], name="least_reviewed_in_section"
+            ),
+        ]
 
 
 class Authorship(models.Model):
@@ -129,7 +134,7 @@ class Version(models.Model):
     handed_in_at = models.DateTimeField(default=timezone.now)
     was_accepted = models.BooleanField(default=False)
     texts = models.JSONField(default=dict, blank=True)  # By question id.
-    attachment_ids = models.JSONField(default=list, blank=True)
+    attachments = models.ManyToManyField("Attachment", blank=True, related_name="versions")
 
     class Meta:
         ordering = ["pk"]
@@ -141,7 +146,7 @@ class Attachment(models.Model):
     class Kind(models.TextChoices):
         PDF = "pdf", _("PDF document")
         DOCX = "docx", _("Word document")
-        IMAGE = "image", _("Picture")
+        IMAGE = "jpg", _("Picture")
 
     public_id = public_id_field()
     question = models.ForeignKey(Question, models.CASCADE, related_name="attachments")
@@ -149,7 +154,7 @@ class Attachment(models.Model):
     # Where it is now. With neither, it is kept for an earlier version.
     draft = models.ForeignKey(Draft, models.SET_NULL, null=True, blank=True, related_name="attachments")
     answer = models.ForeignKey(Answer, models.SET_NULL, null=True, blank=True, related_name="attachments")
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=Kind)  # The suffix of its cleaned copy.
     name = models.CharField(max_length=255)  # As uploaded: never shown to a peer.
     size = models.PositiveIntegerField()
     text = models.TextField(blank=True)  # With its writers' names masked.
@@ -162,5 +167,12 @@ class Attachment(models.Model):
         ordering = ["pk"]
 
     @property
-    def folder(self) -> str:
-        return f"attachments/{self.public_id}"
+    def original_path(self) -> str:
+        return f"attachments/{self.public_id}/original"
+
+    @property
+    def copy_path(self) -> str:
+        return f"attachments/{self.public_id}/copy.{self.kind}"
+
+    def picture_path(self, number: int) -> str:
+        return f"attachments/{self.public_id}/{number}.jpg"

@@ -11,15 +11,20 @@ from typing import Protocol
 MASK = "‹name hidden›"
 
 # Names that are also words, and so say nothing when a sentence starts with them.
-WORDS = """ah al an art ash baker ban banks bar bell best bill bird black blue bob book bond bright brook brown
+WORDS = """
+    ah al an art ash baker ban banks bar bell best bill bird black blue bob book bond bright brook brown
     bush can case chance chase chip church clay cliff close cook cross dawn day dean do down drew early else
     faith field ford fox frank free gene glass gold good grace grant gray green grey guy hall hand hardy he
     head hill hope house hunt hunter in jack joy just key king lane law lee light link little long love low
     ma major man mark marks max may me miles min more new no north page park pat penny per power price ray
     read reed rice rich rob rock rose row sharp short sky small smart snow so son stone storm strong sue
-    summer sun swift to tree victor ward water way wells west white will win winter wise wood woods you young"""
+    summer sun swift to tree victor ward water way wells west white will win winter wise wood woods you
+    young
+"""
 # Capitalized anywhere in a sentence, or too common a part of names to point at anyone.
-NEVER_ALONE = "april may june august bin da de del der di dos du el jr la le mr ms the van von"
+NEVER_ALONE = """
+    april may june august bin da de del der di dos du el jr la le mr ms the van von
+"""
 
 GAP = r"[\s,._*~-]{0,3}"
 SIGNING = re.compile(

@@ -23,7 +23,7 @@ def posted_revision(request: HttpRequest) -> int:
 def autosaved(
     request: HttpRequest, save: Callable[[int], int], field_name: Callable[[str], str] = str
 ) -> JsonResponse:
-    """`save` takes the posted revision and returns the new one. `field_name` maps a draft's keys to fields."""
+    """`save` takes the posted revision and returns the new one. `field_name` names a key's field."""
     try:
         return JsonResponse({"revision": save(posted_revision(request))})
     except StaleDraft as stale:

@@ -169,6 +169,8 @@ class Autosave {
       const options = { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) };
       const response = await fetch(this.form.dataset.autosave, options);
       if (response.type === "opaqueredirect" || response.status === 403) return { status: 403 };
+      const isJson = response.headers.get("Content-Type") === "application/json";
+      if (!isJson && [400, 413].includes(response.status)) return { error: this.status.dataset.tooLong };
       return { status: response.status, ...(await response.json()) };
     } catch {
       return {};

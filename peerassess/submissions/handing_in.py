@@ -1,0 +1,213 @@
+"""Turning a draft into a version of a submission."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.models import Assignment, Question
+from peerassess.courses import log
+from peerassess.courses.access import refuse_if_archived
+from peerassess.courses.models import Membership
+from peerassess.markup import check_markdown
+from peerassess.refusals import Conflict, Refused
+from peerassess.submissions import drafts
+from peerassess.submissions.authors import copy_authors, free_to_sign
+from peerassess.submissions.drafts import Standing
+from peerassess.submissions.models import Answer, Attachment, Authorship, Draft, Submission, Version
+from peerassess.submissions.names import Names
+from peerassess.submissions.timing import final_at
+
+MAX_NAMES_QUOTED = 5
+
+
+class NeedsConfirmation(Refused):
+    """The work can be handed in as it is, but its author should read these warnings first."""
+
+    def __init__(self, warnings: list[str]) -> None:
+        super().__init__(" ".join(warnings))
+        self.warnings = warnings
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A draft's answer to one question."""
+
+    question: Question
+    text: str
+    attachments: list[Attachment]
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.text.strip() or self.attachments)
+
+
+def hand_in(
+    member: Membership,
+    assignment: Assignment,
+    texts: Mapping[int, str],
+    revision: int | None = None,
+    *,
+    warn: bool = False,
+) -> Version:
+    """Hand in these texts, by question id, with the draft's attachments.
+
+    With a `revision`, newer text from another tab is not overwritten. With `warn`, a name in the text or an
+    unanswered question raises `NeedsConfirmation`.
+    """
+    questions = list(assignment.questions.only("assignment", "title", "takes_attachments"))
+    stored = drafts.stored_texts(texts, [question.pk for question in questions])
+    for question in questions:
+        try:
+            check_markdown(stored.get(str(question.pk), ""))
+        except Refused as refusal:
+            raise Refused(f"{question}: {refusal}") from None
+    with transaction.atomic():
+        draft = drafts.locked_draft(member, assignment)
+        standing = drafts.open_standing(member, assignment)
+        drafts.revise(draft, stored, revision)
+        entries = _entries(draft, questions)
+        writers = drafts.writers_with(member, assignment)
+        if draft.is_handed_in and (repeated := _same_hand_in(standing.target, writers)):
+            return repeated
+        if warn and (warnings := _warnings(assignment, entries, Names.of(writers))):
+            raise NeedsConfirmation(warnings)
+        submission = _submission(member, assignment, standing, writers, timezone.now())
+        return _add_version(submission, draft, entries, by=member)
+
+
+def why_not_acceptable(standing: Standing) -> str | None:
+    """Why staff cannot accept this student's draft now."""
+    if timezone.now() <= standing.deadlines.closes_at:
+        return _("The student can still hand it in, as their deadline has not passed.")
+    if standing.target and standing.target.frozen_at:
+        return _("Reviewing or grading has begun for the version that was handed in, so that version stays.")
+    if standing.own and standing.own != standing.target:
+        return _("The student's work was handed in before they changed teams, and is final.")
+    return None
+
+
+@transaction.atomic
+def accept_draft(staff: Membership, assignment: Assignment, student: Membership, revision: int) -> Version:
+    """Hand in a draft left at the deadline, as of its last save. `revision` is the one that staff read."""
+    refuse_if_archived(assignment.course)
+    if student.is_staff or student.status != Membership.Status.ACTIVE:
+        raise Refused(_("Only the draft of a student on the roster can be accepted."))
+    draft = drafts.locked_draft(student, assignment)
+    standing = drafts.standing_of(student, assignment)
+    if draft.is_handed_in:
+        raise Conflict(_("This draft has been handed in already."))
+    if reason := why_not_acceptable(standing):
+        raise Refused(reason)
+    if draft.revision != revision:
+        raise Conflict(_("The draft has changed since you opened it. Read it again first."))
+    entries = _entries(draft, list(assignment.questions.all()))
+    writers = drafts.writers_with(student, assignment)
+    submission = _submission(student, assignment, standing, writers, draft.saved_at)
+    version = _add_version(submission, draft, entries, by=staff)
+    after = {"receipt": version.public_id}
+    log.record(staff, gettext_noop("Accepted a draft"), about=assignment, subject_id=student.pk, after=after)
+    return version
+
+
+def _entries(draft: Draft, questions: Sequence[Question]) -> list[_Entry]:
+    files = list(draft.attachments.all()) if any(each.takes_attachments for each in questions) else []
+    entries = [
+        _Entry(
+            each, draft.texts.get(str(each.pk), ""), [file for file in files if file.question_id == each.pk]
+        )
+        for each in questions
+    ]
+    if all(entry.is_blank for entry in entries):
+        raise Refused(_("There is nothing to hand in yet: every answer is empty."))
+    return entries
+
+
+def _same_hand_in(submission: Submission | None, writers: list[Membership]) -> Version | None:
+    """A second click, or a request that is sent again, gets the first one's receipt."""
+    if submission is None or (submission.team_id and set(submission.authors.all()) != set(writers)):
+        return None
+    return submission.versions.last()
+
+
+def _warnings(assignment: Assignment, entries: list[_Entry], names: Names) -> list[str]:
+    warnings = []
+    for entry in entries:
+        facts = {"question": entry.question}
+        if entry.is_blank:
+            warnings.append(_("You have not answered “%(question)s”.") % facts)
+        if not assignment.is_peer_reviewed:
+            continue
+        if found := names.found_in(entry.text)[:MAX_NAMES_QUOTED]:
+            message = _(
+                "Your answer to “%(question)s” tells who you are: %(found)s. Reviewers will see that hidden."
+            )
+            warnings.append(message % (facts | {"found": ", ".join(found)}))
+        for file in entry.attachments:
+            # Its text is stored masked, so this finds only someone who joined the team after the upload.
+            if names.found_in(file.text):
+                message = _("%(file)s names a new member of your team. Attach it again to have that hidden.")
+                warnings.append(message % {"file": file.name})
+    return warnings
+
+
+def _submission(
+    member: Membership, assignment: Assignment, standing: Standing, writers: list[Membership], at: datetime
+) -> Submission:
+    submission = standing.target or Submission(
+        assignment=assignment, team_id=drafts.team_id_of(member, assignment)
+    )
+    fields = {
+        "handed_in_at": at,
+        "final_at": final_at(standing.deadlines, at),
+        "section_id": member.section_id,
+        "withdrawn_at": None,
+    }
+    for name, value in fields.items():
+        setattr(submission, name, value)
+    if standing.target is None:
+        submission.save()
+    elif not Submission.objects.filter(pk=submission.pk, frozen_at=None).update(**fields):
+        raise Conflict(_("Reviewing of this work has just begun, so it can no longer change."))
+    if submission.team_id or standing.own != standing.target:
+        copy_authors(submission, free_to_sign(submission, writers))
+    elif standing.own is None:
+        Authorship.objects.create(submission=submission, assignment=assignment, member=member)
+    return submission
+
+
+def _add_version(submission: Submission, draft: Draft, entries: list[_Entry], by: Membership) -> Version:
+    answers = [
+        Answer(
+            submission=submission,
+            question=entry.question,
+            text=entry.text,
+            attachment_text="\n\n".join(file.text for file in entry.attachments if file.text),
+            is_opaque=any(file.is_opaque for file in entry.attachments),
+        )
+        for entry in entries
+    ]
+    Answer.objects.bulk_create(
+        answers,
+        update_conflicts=True,
+        unique_fields=["submission", "question"],
+        update_fields=["text", "attachment_text", "is_opaque"],
+    )
+    version = Version.objects.create(
+        submission=submission,
+        handed_in_by=by,
+        handed_in_at=submission.handed_in_at,
+        was_accepted=by.is_staff,
+        texts=draft.texts,
+    )
+    for answer, entry in zip(answers, entries, strict=True):
+        if entry.question.takes_attachments or entry.attachments:
+            answer.attachments.set(entry.attachments)
+            version.attachments.add(*entry.attachments)
+    draft.is_handed_in = True
+    draft.save(update_fields=["texts", "revision", "saved_at", "is_handed_in"])
+    return version

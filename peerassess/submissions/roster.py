@@ -1,0 +1,19 @@
+"""Every student on the roster, with what they have handed in."""
+
+from django.db.models import Exists, OuterRef, Subquery
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import MembershipQuerySet
+from peerassess.submissions.drafts import unsent_drafts
+
+
+def roster_with_work(assignment: Assignment) -> MembershipQuerySet:
+    """Each has `work_id` (their submission's, or None) and `has_draft` (something not handed in)."""
+    authorships = assignment.authorships.filter(member=OuterRef("pk"))
+    unsent = unsent_drafts().filter(assignment=assignment)
+    has_draft = Exists(unsent.filter(member=OuterRef("pk")))
+    if assignment.in_teams:
+        alone = Exists(unsent.filter(member=OuterRef("pk"), member__team=None))
+        has_draft = alone | Exists(unsent.filter(team=OuterRef("team")))
+    students = assignment.course.members.students().order_by("name", "pk")
+    return students.annotate(work_id=Subquery(authorships.values("submission")), has_draft=has_draft)

@@ -1,0 +1,30 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from peerassess.courses.models import Membership
+from peerassess.web.lists import page_of
+from peerassess.web.rules import Request, signed_in
+from peerassess.workflows.agenda import agenda_of
+
+
+@signed_in
+def home(request: Request) -> HttpResponse:
+    memberships = request.user.memberships.select_related("course").order_by("-course__created_at")
+    active = [member for member in memberships if member.status == Membership.Status.ACTIVE]
+    studying = [member for member in active if not member.is_staff]
+    teaching = [member for member in active if member.is_staff]
+    due, other = agenda_of(studying) if studying else ([], [])
+    context = {
+        "due": due,
+        "page": page_of(request, other, size=20),
+        "studying": studying,
+        "teaching": [member for member in teaching if not member.course.archived_at],
+        "taught": [member for member in teaching if member.course.archived_at],
+        "pending": [member for member in memberships if member.status == Membership.Status.PENDING],
+        "can_teach": request.user.can_teach or request.user.is_admin,
+    }
+    return render(request, "home.html", context)
+
+
+urlpatterns = [path("", home, name="home")]

@@ -1,0 +1,142 @@
+"""The Students tab: where everyone on the roster stands, and the drafts that they left."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.deadlines import deadlines_by_member
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF, access_member
+from peerassess.courses.models import Membership
+from peerassess.reviews.progress import progress_by_member
+from peerassess.submissions import drafts
+from peerassess.submissions.access import access_version
+from peerassess.submissions.display import shown_copy
+from peerassess.submissions.handing_in import accept_draft, why_not_acceptable
+from peerassess.submissions.roster import roster_with_work
+from peerassess.submissions.timing import lateness_by_submission, lateness_of
+from peerassess.web.autosave import posted_revision
+from peerassess.web.lists import page_of, searched
+from peerassess.web.rules import Request, assignment_page
+
+FILTERS = {
+    "": gettext_lazy("Everyone"),
+    "handed-in": gettext_lazy("Handed in"),
+    "missing": gettext_lazy("Not handed in"),
+    "drafts": gettext_lazy("With a draft"),
+    "late": gettext_lazy("Late"),
+    "owing": gettext_lazy("Reviews to write"),
+}
+LOOKUPS = {
+    "handed-in": {"work_id__isnull": False},
+    "missing": {"work_id__isnull": True},
+    "drafts": {"has_draft": True},
+}
+
+
+@assignment_page(STAFF)
+def progress(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    roster = roster_with_work(assignment)
+    lateness = lateness_by_submission(assignment)
+    show = request.GET.get("show", "")
+    found = searched(request, roster, "name", "email", "student_id", "section__name", "team__name")
+    students: Any = found.filter(**LOOKUPS.get(show, {})).select_related("section", "team")
+    if show == "late":
+        students = [student for student in students if student.work_id in lateness]
+    elif show == "owing":
+        owed = progress_by_member(assignment, students)
+        students = [student for student in students if owed[student.pk].left]
+    page = page_of(request, students)
+
+    deadlines, reviews = deadlines_by_member(assignment, page), progress_by_member(assignment, page)
+    work = assignment.submissions.annotate(version_count=Count("versions"))
+    work_by_id = work.in_bulk([student.work_id for student in page if student.work_id])
+    rows = [
+        {
+            "student": student,
+            "work": work_by_id.get(student.work_id),
+            "lateness": lateness.get(student.work_id),
+            "deadlines": deadlines[student.pk],
+            "is_overdue": timezone.now() > deadlines[student.pk].closes_at,
+            "reviews": reviews[student.pk],
+        }
+        for student in page
+    ]
+    context = {
+        "assignment": assignment,
+        "page": page,
+        "rows": rows,
+        "show": show,
+        "filters": [each for each in FILTERS.items() if assignment.is_peer_reviewed or each[0] != "owing"],
+        "enrolled": roster.count(),
+        "handed_in": roster.filter(**LOOKUPS["handed-in"]).count(),
+        "drafts": roster.filter(**LOOKUPS["drafts"]).count(),
+        "is_closed": timezone.now() > assignment.submit_by,
+    }
+    return render(request, "staff/progress/list.html", context)
+
+
+@assignment_page(STAFF)
+def student_work(
+    request: Request, member: Membership, assignment: Assignment, member_id: int
+) -> HttpResponse:
+    student = access_member(member, member_id)
+    if student.is_staff:
+        raise Http404
+    standing = drafts.standing_of(student, assignment)
+    own = standing.own
+    draft = drafts.unsent_drafts().filter(**drafts.holder_of(student, assignment)).first()
+    context = {
+        "assignment": assignment,
+        "student": student,
+        "standing": standing,
+        "draft": draft,
+        "obstacle": why_not_acceptable(standing),
+        # Until their deadline, a draft is the student's own business.
+        "is_left": timezone.now() > standing.deadlines.closes_at,
+        "left": shown_copy(assignment, assignment.questions.all(), draft) if draft else [],
+    }
+    if own:
+        context |= {
+            "lateness": None if own.label else lateness_of(assignment, standing.deadlines, own.handed_in_at),
+            "authors": own.authors.order_by("name"),
+            "answers": own.answers.select_related("question").order_by("question__position", "question"),
+            "page": page_of(
+                request, own.versions.select_related("handed_in_by").defer("texts").reverse(), 20
+            ),
+        }
+    return render(request, "staff/progress/student.html", context)
+
+
+@assignment_page(STAFF)
+@require_POST
+def accept(request: Request, member: Membership, assignment: Assignment, member_id: int) -> HttpResponse:
+    accept_draft(member, assignment, access_member(member, member_id), posted_revision(request))
+    messages.success(request, _("The draft now counts as handed in."))
+    return redirect("staff-progress-student", assignment.public_id, member_id)
+
+
+@assignment_page(STAFF)
+def version(request: Request, member: Membership, assignment: Assignment, version_id: str) -> HttpResponse:
+    handed_in = access_version(member, assignment, version_id)
+    answers = shown_copy(assignment, assignment.questions.all(), handed_in)
+    context = {"assignment": assignment, "version": handed_in, "answers": answers}
+    return render(request, "staff/progress/version.html", context)
+
+
+STUDENTS = "assignments/<slug:assignment_id>/students/"
+
+urlpatterns = [
+    path(STUDENTS, progress, name="staff-progress"),
+    path(f"{STUDENTS}<int:member_id>/", student_work, name="staff-progress-student"),
+    path(f"{STUDENTS}<int:member_id>/accept-draft/", accept, name="staff-progress-accept"),
+    path(f"{STUDENTS}receipts/<slug:version_id>/", version, name="staff-progress-receipt"),
+]

@@ -1,0 +1,183 @@
+"""Writing, previewing and handing in."""
+
+import re
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.access import access_question
+from peerassess.assignments.deadlines import phase_of
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STUDENTS
+from peerassess.courses.models import Membership
+from peerassess.markup import check_markdown, checked_text
+from peerassess.refusals import Conflict, Refused
+from peerassess.submissions import drafts
+from peerassess.submissions.access import access_version
+from peerassess.submissions.attachments import LIMITS, attach, detach
+from peerassess.submissions.display import ShownAnswer, answers_for_author, shown_copy
+from peerassess.submissions.handing_in import NeedsConfirmation, hand_in
+from peerassess.submissions.models import MAX_ANSWER_LENGTH
+from peerassess.submissions.names import Names
+from peerassess.submissions.timing import hand_in_is_over, lateness_of
+from peerassess.web.autosave import autosaved, posted_revision
+from peerassess.web.rules import Request, assignment_page
+
+RECEIPTS_SHOWN = 10
+
+
+@assignment_page(STUDENTS)
+@never_cache
+def work(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request, member, assignment)
+    texts, revision, action = _posted_texts(request), 0, request.POST.get("action")
+    is_hand_in = action in ("hand-in", "hand-in-anyway")
+    try:
+        revision = posted_revision(request)
+        if request.FILES or not is_hand_in:
+            revision = drafts.save_draft(member, assignment, texts, revision)
+            changed = _change_files(request, member, assignment)
+            if is_hand_in:
+                # A file is not handed in before its author has seen what could and could not be hidden.
+                messages.warning(request, _("Not handed in yet: check your attached files, then hand in."))
+            elif changed and action != "preview":
+                return redirect(f"{request.path}#files-{changed}")
+            return redirect("work-preview" if action == "preview" else "work", assignment.public_id)
+        try:
+            hand_in(member, assignment, texts, revision, warn=action == "hand-in")
+        except Refused:
+            revision = drafts.save_draft(member, assignment, texts, revision)
+            raise
+    except NeedsConfirmation as doubt:
+        return _page(request, member, assignment, typed=texts, revision=revision, warnings=doubt.warnings)
+    except Refused as refusal:
+        response = _page(request, member, assignment, typed=texts, revision=revision, refusal=str(refusal))
+        response.status_code = (
+            HTTPStatus.CONFLICT if isinstance(refusal, Conflict) else HTTPStatus.BAD_REQUEST
+        )
+        return response
+    return redirect("work", assignment.public_id)
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def autosave(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    def save(revision: int) -> int:
+        return drafts.save_draft(member, assignment, _posted_texts(request), revision)
+
+    return autosaved(request, save, "answer-{}".format)
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def typeset(request: Request, member: Membership, assignment: Assignment, question_id: int) -> HttpResponse:
+    text = checked_text(_posted_texts(request).get(question_id, ""), MAX_ANSWER_LENGTH)
+    check_markdown(text)
+    return render(request, "components/answer.html", {"answer": ShownAnswer(text)})
+
+
+@assignment_page(STUDENTS)
+def preview(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    draft = drafts.draft_of(member, assignment)
+    if draft is None:
+        return redirect("work", assignment.public_id)
+    names = Names.of(drafts.writers_with(member, assignment))
+    answers = shown_copy(assignment, assignment.questions.all(), draft, hiding=names)
+    return render(request, "student/work/preview.html", {"assignment": assignment, "answers": answers})
+
+
+@assignment_page(STUDENTS)
+def receipt(request: Request, member: Membership, assignment: Assignment, version_id: str) -> HttpResponse:
+    version = access_version(member, assignment, version_id)
+    answers = shown_copy(assignment, assignment.questions.all(), version)
+    context = {"assignment": assignment, "version": version, "answers": answers}
+    return render(request, "student/work/receipt.html", context)
+
+
+@assignment_page(STUDENTS)
+def privacy(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    return render(request, "student/privacy.html", {"assignment": assignment})
+
+
+def _posted_texts(request: Request) -> dict[int, str]:
+    fields = (re.fullmatch(r"answer-([0-9]{1,18})", name) for name in request.POST)
+    return {int(field[1]): request.POST.get(field[0], "") for field in fields if field}
+
+
+def _change_files(request: Request, member: Membership, assignment: Assignment) -> int | None:
+    """Returns the id of a question whose files changed."""
+    changed = None
+    if "detach" in request.POST:
+        changed = detach(member, assignment, request.POST.get("detach", ""))
+    for name in request.FILES:
+        if field := re.fullmatch(r"files-([0-9]{1,18})", name):
+            question = access_question(assignment, int(field[1]))
+            changed = question.pk
+            for upload in request.FILES.getlist(name):
+                attach(member, assignment, question, upload)
+    return changed
+
+
+def _page(
+    request: Request,
+    member: Membership,
+    assignment: Assignment,
+    typed: dict[int, str] | None = None,
+    **extra: Any,
+) -> HttpResponse:
+    """`typed` is what a refused request brought, which must come back with the page."""
+    standing = drafts.standing_of(member, assignment)
+    own, deadlines = standing.own, standing.deadlines
+    is_open = standing.is_open and not assignment.course.archived_at
+    draft = drafts.draft_of(member, assignment)
+    is_unsent = draft and not draft.is_handed_in and (draft.texts or draft.attachments.exists())
+    questions = list(assignment.questions.prefetch_related("criteria__levels"))
+    context = {
+        "assignment": assignment,
+        "standing": standing,
+        "deadlines": deadlines,
+        "is_open": is_open,
+        "is_late": timezone.now() > deadlines.closes_at,
+        "is_unsent": is_unsent,
+        "lateness": lateness_of(assignment, deadlines, own.handed_in_at if own else timezone.now()),
+        "receipts": list(own.versions.defer("texts").reverse()[:RECEIPTS_SHOWN]) if own else [],
+        "team": drafts.writers_with(member, assignment) if drafts.team_id_of(member, assignment) else [],
+        "revision": draft.revision if draft else 0,
+        "typed": typed,
+    }
+    if is_open:
+        texts = drafts.texts_to_edit(draft, standing) if typed is None else typed
+        files = list(draft.attachments.defer("text")) if draft else []
+        context["limits"] = LIMITS
+        context["parts"] = [
+            (each, texts.get(each.pk, ""), [file for file in files if file.question_id == each.pk])
+            for each in questions
+        ]
+        return render(request, "student/work/editor.html", context | extra)
+    answers = answers_for_author(own) if own else {}
+    context["answers"] = [(each, answers.get(each.pk)) for each in questions]
+    context["left"] = shown_copy(assignment, questions, draft) if draft and is_unsent else []
+    context["phase"] = phase_of(assignment, deadlines)
+    context["shows_reference"] = hand_in_is_over(assignment)
+    return render(request, "student/work/final.html", context | extra)
+
+
+WORK = "assignments/<slug:assignment_id>/"
+
+urlpatterns = [
+    path(WORK, work, name="work"),
+    path(f"{WORK}draft/", autosave, name="work-autosave"),
+    path(f"{WORK}preview/", preview, name="work-preview"),
+    path(f"{WORK}preview/<int:question_id>/", typeset, name="work-typeset"),
+    path(f"{WORK}receipts/<slug:version_id>/", receipt, name="work-receipt"),
+    path(f"{WORK}privacy/", privacy, name="privacy"),
+]
