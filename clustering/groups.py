@@ -102,7 +102,7 @@ def cluster(
     copies: tuple[NearCopy[Id], ...] = ()
     if wordings:
         space = embed(question, wordings, encoder, seed, stage(progress, 0, 0.7))
-        curve = partition.elbow_curve(space.grouped[space.sample], wordings.counts[space.sample], seed)
+        curve = partition.elbow_curve(space.content[space.sample], wordings.counts[space.sample], seed)
         if groups:
             count = groups - bool(wordings.blank)
         else:

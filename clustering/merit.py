@@ -10,7 +10,7 @@ from scipy import sparse
 from clustering.encoders.lexical import row_norms, with_values
 
 # The reference covered, likeness to the class, what the class says covered, length, and the peer score.
-WEIGHTS = np.array([1.0, 0.6, 0.3, 0.0, 2.5])
+WEIGHTS = np.array([1.0, 0.65, 0.45, 0.0, 2.5])
 # What merely repeats the prompt counts for this much.
 ECHO = 0.3
 

@@ -66,7 +66,7 @@ ALGORITHMS = tuple(METHODS)
 
 def elbow_curve(points: np.ndarray, weights: np.ndarray, seed: int) -> list[float]:
     """The share of the variance that k-means leaves within 1, 2, 3... groups."""
-    spreads = []
+    points, spreads = points.astype(float), []
     for count in range(1, min(LONGEST_ELBOW, len(points)) + 1):
         labels = k_means(points, weights, count, seed, restarts=1)
         spreads.append(weights @ np.square(points - centres(points, weights, labels)[labels]).sum(axis=1))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import log
+from math import ceil, log
 
 import regex
 
@@ -12,6 +12,11 @@ PHRASES = 4
 LONGEST = 4
 # Characters beyond which a phrase is no more informative for being longer.
 FULL_LENGTH = 16
+# A phrase that more of the other groups' answers use is a function word, or what everybody says.
+MOST_ELSEWHERE = 1 / 4
+LEAST_SURPRISE = 6
+# Reading more than this many characters would change little.
+ENOUGH_TEXT = 150_000
 CLAUSE_END = regex.compile(r"\p{Terminal_Punctuation}(?!\d)|[()\[\]{}\"“”\p{S}*/%-]")
 NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 
@@ -20,14 +25,17 @@ Phrase = tuple[str, ...]
 
 def telling_phrases(groups: Sequence[Sequence[tuple[str, int]]]) -> list[tuple[str, ...]]:
     """For each group of wordings and their counts, what its answers say more often than the rest do."""
-    uses = [_uses(group) for group in groups]
+    step = ceil(sum(len(text) for group in groups for text, _ in group) / ENOUGH_TEXT)
+    read = [
+        [(text, count) for at, (text, count) in enumerate(group) if count > 1 or not at % step]
+        for group in groups
+    ]
+    uses, sizes = [_uses(group) for group in read], [sum(count for _, count in group) for group in read]
     everywhere: Counter[Phrase] = Counter()
     for counter in uses:
         everywhere.update(counter)
-    sizes = [sum(count for _, count in group) for group in groups]
     return [
-        _best(counter, everywhere, size / sum(sizes), least=min(2, size))
-        for counter, size in zip(uses, sizes, strict=True)
+        _best(counter, everywhere, size, sum(sizes) - size) for counter, size in zip(uses, sizes, strict=True)
     ]
 
 
@@ -42,24 +50,28 @@ def _uses(group: Sequence[tuple[str, int]]) -> Counter[Phrase]:
     return uses
 
 
-def _best(
-    uses: Counter[Phrase], everywhere: Counter[Phrase], answer_share: float, least: int
-) -> tuple[str, ...]:
+def _best(uses: Counter[Phrase], everywhere: Counter[Phrase], size: int, others: int) -> tuple[str, ...]:
     # Long answers use more of every word, which tells nothing.
-    share = max(answer_share, uses.total() / max(everywhere.total(), 1))
+    share = max(size / (size + others), uses.total() / max(everywhere.total(), 1))
 
     def surprise(phrase: Phrase) -> float:
         """Poisson deviance, weighted towards longer phrases since the shortest words say least."""
         seen, expected = uses[phrase], share * everywhere[phrase]
         return (seen * log(seen / expected) - seen + expected) * min(FULL_LENGTH, len("".join(phrase)))
 
-    common = [phrase for phrase, seen in uses.items() if seen >= least and seen > share * everywhere[phrase]]
+    common = [
+        phrase
+        for phrase, seen in uses.items()
+        if seen >= min(2, size)
+        and seen > share * everywhere[phrase]
+        and everywhere[phrase] - seen <= MOST_ELSEWHERE * others
+    ]
     chosen: list[Phrase] = []
     for phrase in sorted(common, key=lambda phrase: (-surprise(phrase), -len(phrase), phrase)):
+        if len(chosen) == PHRASES or (chosen and surprise(phrase) < LEAST_SURPRISE):
+            break
         if not any(_overlap(phrase, other) for other in chosen):
             chosen.append(phrase)
-        if len(chosen) == PHRASES:
-            break
     return tuple(NEEDLESS_SPACE.sub("", " ".join(phrase)) for phrase in chosen)
 
 

@@ -14,8 +14,6 @@ from clustering.words import Tokens
 
 # Every step that costs more than linear time works on this many wordings at most.
 SAMPLE = 1000
-DIMENSIONS = 400
-DIMENSIONS_WHEN_SAMPLED = 100
 # The part of the similarity of two answers that rests on their merit.
 MERIT_SHARE = 0.35
 MERIT_GRID = np.linspace(-3, 3, 9)
@@ -85,8 +83,7 @@ def _read(
     """Each text's lexical vector and signs of merit, in one pass over the n-grams."""
     ngrams, drawn = Ngrams(tokens), tokens.select(sample)
     characters = ngrams.characters(drawn)
-    dimensions = DIMENSIONS if len(sample) == len(tokens) else DIMENSIONS_WHEN_SAMPLED
-    projection = Projection(characters, ngrams.words(drawn), dimensions)
+    projection = Projection(characters, ngrams.words(drawn), whole_class=len(sample) == len(tokens))
     judge = merit.TextSigns(characters, counts[sample], projection.characters.idf, ngrams.characters(given))
     vectors, signs = [], []
     for block in tokens.blocks():

@@ -22,7 +22,7 @@ MERIT_CORRELATION = 0.55
 SLOPE_VARIANCE = 0.03
 NOISE = 0.4
 # Turns a regression's output and variance into a probability.
-SOFTNESS = 0.4
+SOFTNESS = 0.3
 LEAST_VARIANCE = 0.2
 # The error to expect, in points, from copying the score of an identical answer, and from giving a blank 0.
 COPY_ERROR = 0.01

@@ -1,10 +1,11 @@
 """Words in any script, and texts as arrays of word numbers."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 import regex
@@ -53,10 +54,10 @@ class Tokens:
 
         # What lies between two spaces recurs, and looking it up is far quicker than splitting it again.
         @cache
-        def numbered(chunk: str) -> list[int]:
-            return [numbers[word] for word in words(chunk)]
+        def numbered(chunk: str) -> bytes:
+            return array("i", [numbers[word] for word in words(chunk)]).tobytes()
 
-        arrays = [np.fromiter(chain.from_iterable(map(numbered, text.split())), np.int32) for text in texts]
+        arrays = [np.frombuffer(b"".join(map(numbered, text.split())), np.intc) for text in texts]
         return cls(list(numbers), arrays)
 
     def __len__(self) -> int:

@@ -14,6 +14,9 @@ WORD_RUNS = range(2, 4)
 # The part of the similarity of two texts that rests on word order.
 WORD_RUN_SHARE = 1 / 3
 MOST_BUCKETS = 2**22
+# The dimensions, and the fewest texts that must share an n-gram, for a whole class and for a sample of one.
+FINE = 400, 2
+COARSE = 96, 5
 
 
 def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
@@ -58,16 +61,15 @@ class Ngrams:
 class Weights:
     """Inverse document frequencies in a sample."""
 
-    def __init__(self, sample: sparse.csr_array, share: float) -> None:
+    def __init__(self, sample: sparse.csr_array, share: float, fewest: int) -> None:
         frequency = np.bincount(sample.indices, minlength=sample.shape[1])
-        self.idf = (np.log((1 + sample.shape[0]) / np.arange(1, sample.shape[0] + 2)) + 1).astype(np.float32)[
-            frequency
-        ]
-        self.shared = np.flatnonzero(frequency > 1)
+        idf_by_frequency = 1 + np.log((1 + sample.shape[0]) / np.arange(1, sample.shape[0] + 2))
+        self.idf = idf_by_frequency.astype(np.float32)[frequency]
+        self.shared = np.flatnonzero(frequency >= fewest)
         self.scale = np.float32(share**0.5)
 
     def apply(self, counts: sparse.csr_array) -> sparse.csr_array:
-        """An n-gram that no two texts share gets no column, but still counts towards a text's length."""
+        """An n-gram that too few texts share gets no column, but still counts towards a text's length."""
         weighted = with_values(counts, counts.data * self.idf[counts.indices])
         weighted.data *= np.repeat(self.scale / row_norms(weighted), np.diff(weighted.indptr))
         return weighted[:, self.shared]
@@ -80,9 +82,10 @@ class Projection:
     of 1 by what is peculiar to its text.
     """
 
-    def __init__(self, characters: sparse.csr_array, words: sparse.csr_array, dimensions: int) -> None:
-        self.characters = Weights(characters, 1 - WORD_RUN_SHARE)
-        self.words = Weights(words, WORD_RUN_SHARE)
+    def __init__(self, characters: sparse.csr_array, words: sparse.csr_array, whole_class: bool) -> None:
+        dimensions, fewest = FINE if whole_class else COARSE
+        self.characters = Weights(characters, 1 - WORD_RUN_SHARE, fewest)
+        self.words = Weights(words, WORD_RUN_SHARE, fewest)
         sample = self._weighted(characters, words)
         values, vectors = linalg.eigh(_gram(sample), driver="evd")
         keep = np.flatnonzero(values > 1e-4)[-dimensions:]

@@ -160,7 +160,7 @@ def _plot(by_encoder: dict[str, list[Trial]]) -> Figure:
         chance = purity.scatter(means[len(MEASURES)], label, color="black", marker="|", s=300, zorder=3)
         for trial in trials:
             elbow.plot(*zip(*trial.elbow, strict=True), color=colour, alpha=0.5)
-    purity.legend([chance], ["Random groups"], loc="lower right", markerscale=0.6)
+    figure.legend([chance], ["Random groups"], loc="outside upper left", markerscale=0.6, frameon=False)
     purity.set(xlim=(0, 1), xlabel="Mean purity")
     elbow.set(
         ylim=(0, 1), xlabel="Groups", ylabel="Share of the variance left", title="A line for each question"

@@ -1,0 +1,97 @@
+"""Time and memory of clustering one question's answers, beside scikit-learn.
+
+    python benchmarks/clustering_speed.py [--words 100] [--without-baseline]
+
+Each measurement has a process of its own, and imports are not timed. The exit status is 1 if a target
+is missed.
+"""
+
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import click
+import numpy as np
+from sklearn.cluster import SpectralClustering
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+import clustering
+
+VOCABULARY = 30_000
+TOPICS = 6
+LEXICAL = clustering.Encoder("lexical")
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    gigabytes: float
+
+
+def made_up_answers(count: int, words: int) -> list[str]:
+    """All different, with words of Zipf's frequencies, of which a third depend on the answer's topic."""
+    rng = np.random.default_rng(0)
+    letters = np.array(list(ascii_lowercase))
+    lengths = 2 + rng.poisson(np.log1p(np.arange(VOCABULARY)) / 2)
+    vocabulary = ["".join(rng.choice(letters, length)) for length in lengths]
+    zipf = np.cumsum(1 / np.arange(1, VOCABULARY + 1))
+    answers = []
+    for number in range(count):
+        ranks = np.searchsorted(zipf, rng.random(rng.integers(words // 2, words * 3 // 2 + 1)) * zipf[-1])
+        ranks[::3] += 500 * (1 + number % TOPICS)
+        answers.append(" ".join(vocabulary[rank] for rank in (ranks % VOCABULARY).tolist()))
+    return answers
+
+
+def cluster(texts: list[str]) -> None:
+    clustering.cluster(clustering.Question(dict(enumerate(texts)), reference=texts[0]), encoder=LEXICAL)
+
+
+def suggest(texts: list[str]) -> None:
+    scores = {number: float(number % TOPICS) for number in range(len(texts) // 5)}
+    clustering.suggest(clustering.Question(dict(enumerate(texts)), staff_scores=scores), encoder=LEXICAL)
+
+
+def baseline(texts: list[str]) -> None:
+    vectors = TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(2, 5)).fit_transform(texts)
+    SpectralClustering(TOPICS, affinity="nearest_neighbors", random_state=0).fit(vectors)
+
+
+def timed(work: Callable[[list[str]], None], count: int, words: int) -> Cost:
+    texts = made_up_answers(count, words)
+    cpu, wall = time.process_time(), time.perf_counter()
+    work(texts)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(time.process_time() - cpu, time.perf_counter() - wall, peak / 1e9)
+
+
+def report(work: Callable[[list[str]], None], count: int, words: int) -> Cost:
+    with ProcessPoolExecutor(1) as process:
+        cost = process.submit(timed, work, count, words).result()
+    click.echo(f"{work.__name__:9}{count:>8,}: {cost.cpu:6.2f} s CPU {cost.wall:7.2f} s wall {cost.gigabytes:5.2f} GB")
+    return cost
+
+
+@click.command()
+@click.option("--words", default=100, help="Mean words an answer.")
+@click.option("--without-baseline", is_flag=True, help="Leave out scikit-learn, which takes minutes.")
+def main(words: int, without_baseline: bool) -> None:
+    for count in (300, 10_000):
+        report(suggest, count, words)
+    _, small, medium, large = (report(cluster, count, words) for count in (300, 1_000, 10_000, 100_000))
+    growth = max(medium.cpu / small.cpu, large.cpu / medium.cpu)
+    click.echo(f"Ten times the answers cost at most {growth:.1f} times the CPU time (target 13).")
+    met = growth <= 13 and large.gigabytes <= 3
+    if not without_baseline:
+        gain = report(baseline, 10_000, words).cpu / medium.cpu
+        click.echo(f"{gain:.1f} times faster than scikit-learn (target 8).")
+        met = met and gain >= 8
+    sys.exit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main()
