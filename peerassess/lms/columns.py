@@ -109,7 +109,7 @@ class Layout:
         self._guess_roles(vocabulary)
 
     def _chosen_roles(self, vocabulary: Vocabulary, mapping: ColumnMapping) -> dict[int, str]:
-        roles = {}
+        roles: dict[int, str] = {}
         for header, role in mapping.items():
             if role != IGNORE and role not in vocabulary:
                 raise self.table.error(f"“{role}” is not one of {', '.join([*vocabulary, IGNORE])}")

@@ -83,7 +83,7 @@ def _targets(book: Gradebook, layout: Layout, chosen: str) -> dict[int, GradeCol
     columns = _grade_columns(layout)
     if not columns:
         raise layout.table.error("it has no column for grades; create the assignment in your platform first")
-    targets = {}
+    targets: dict[int, GradeColumn] = {}
     for index, item in enumerate(book.items):
         named = [each for each in columns if fold(each.title) == fold(item.title)]
         if len(book.items) == 1 and chosen:

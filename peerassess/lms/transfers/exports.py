@@ -109,7 +109,10 @@ def _grades_file(transfer: Transfer) -> tuple[str, GradeFile]:
         released=options["released"],
         on_progress=lambda share: report_progress(transfer, share),
     )
-    stem, file_format = slugify(assignment or course, allow_unicode=True)[:80] or "course", options["format"]
+    stem, file_format = (
+        slugify(str(assignment or course), allow_unicode=True)[:80] or "course",
+        options["format"],
+    )
     if download := transfer.files.filter(kind=File.DOWNLOAD).first():
         try:
             filled = fill_download(

@@ -113,4 +113,4 @@ def _released_lines(assignment: Assignment) -> dict[int, _Line]:
     rows = assignment.released_grades.current().values_list(
         "member", "author", "grader", "final", "is_excused"
     )
-    return {member_id: _Line(*grade) for member_id, *grade in rows}
+    return {row[0]: _Line(*row[1:]) for row in rows}

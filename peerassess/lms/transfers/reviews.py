@@ -14,6 +14,7 @@ from peerassess.assignments.marks import MAX_COMMENT_LENGTH, to_hundredths
 from peerassess.courses import log
 from peerassess.courses.models import Event, Role
 from peerassess.lms.transfers.changes import skip
+from peerassess.lms.transfers.questions import Slot
 from peerassess.lms.transfers.roll import Seat
 from peerassess.lms.transfers.work import Pile, Work
 from peerassess.refusals import Refused
@@ -73,13 +74,14 @@ class PeerScores:
             if state != Review.State.FINISHED:
                 self._unfinished.add(pair)
         scores = Score.objects.filter(review__assignment=pile.assignment)
-        for review, answer, *stored in scores.values_list(
+        for review, answer, pk, value, comment in scores.values_list(
             "review", "answer", "pk", "value", "comment"
         ).iterator():
-            self._stored[review, answer] = _Stored(*stored)
+            self._stored[review, answer] = _Stored(pk, value, comment)
 
     def _take(self, file: lms.Records[lms.Review]) -> None:
-        pile, rows = self.pile, {}
+        pile = self.pile
+        rows: dict[tuple[Seat, Work, Slot], int] = {}
         for row in file.rows:
             grader, slot = pile.roll.known_as(row.grader, Role.STUDENT), pile.questions[row.question]
             work = pile.find(row.answer) or pile.add(row.answer)

@@ -44,19 +44,18 @@ def ranking_chart(answers: Sequence[Any]) -> Chart:
     return chart
 
 
-def distribution(answers: Sequence[Any]) -> list[tuple[int, int]]:
-    """How many answers have each grade, rounded to a whole point."""
-    counts = Counter(floor(answer.grade + 0.5) for answer in answers)
+def distribution(grades: Sequence[float]) -> list[tuple[int, int]]:
+    """How many have each grade, rounded to a whole point."""
+    counts = Counter(floor(grade + 0.5) for grade in grades)
     return [(grade, counts[grade]) for grade in range(11)]
 
 
-def distribution_chart(answers: Sequence[Any]) -> Chart:
-    counts = distribution(answers)
+def distribution_chart(counts: list[tuple[int, int]], counted: str) -> Chart:
     commonest, most = max(counts, key=lambda pair: pair[1])
     chart = Chart(
-        _("How many answers have each grade. The commonest is %(grade)s.") % {"grade": commonest},
+        _("How many have each grade. The commonest is %(grade)s.") % {"grade": commonest},
         Axis(_("Grade"), -0.5, 10.5, is_whole=True),
-        Axis(_("Answers"), 0, ceil(most * 1.1), is_whole=True),
+        Axis(counted, 0, ceil(most * 1.1), is_whole=True),
     )
     chart.bars(counts, 0.8)
     return chart

@@ -7,6 +7,7 @@ from django.db.models import F, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
@@ -76,8 +77,8 @@ def _ranking(request: Request, assignment: Assignment, part: Part) -> dict[str, 
         "margin": median(each.high - each.low for each in figures) / 2,
         "suggested": _with_authors(reports.most_worth_scoring(part))[:SUGGESTED],
         "ranking_chart": pictures.ranking_chart(figures),
-        "distribution": pictures.distribution(figures),
-        "distribution_chart": pictures.distribution_chart(figures),
+        "distribution": (counts := pictures.distribution([answer.grade for answer in figures])),
+        "distribution_chart": pictures.distribution_chart(counts, _("Answers")),
         "spread_chart": pictures.spread_chart(figures),
         "page": page,
         "rows": [(row, staff_scores.get(row.answer_id)) for row in page],
