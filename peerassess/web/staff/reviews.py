@@ -2,9 +2,10 @@
 
 from django.contrib import messages
 from django.db.models import Avg, Exists, OuterRef, QuerySet, Subquery
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -141,6 +142,8 @@ def _is_flagged() -> Exists:
 
 def _back_to(request: Request, review: Review, outcome: str) -> HttpResponse:
     messages.success(request, outcome)
+    if url_has_allowed_host_and_scheme(came_from := request.POST.get("next", ""), request.get_host()):
+        return HttpResponseRedirect(came_from)
     return redirect("staff-reviews-read", request.assignment.public_id, review.public_id)
 
 
