@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from django.db.models import F, FloatField, QuerySet, Sum
 from django.db.models.functions import Cast
-from django.utils import timezone
 
 from peerassess.assignments.deadlines import Phase, deadlines_by_member, phase_of
 from peerassess.assignments.marks import to_hundredths
@@ -19,6 +18,7 @@ from peerassess.reviews.progress import progress_by_member
 from peerassess.reviews.staff_scores import standing_scores
 from peerassess.runs.models import AnswerResult, Kind, Run
 from peerassess.submissions.models import Answer, Submission
+from peerassess.submissions.timing import can_hand_in, lateness_by_submission
 
 Members = QuerySet[Membership] | Collection[Membership]
 
@@ -33,12 +33,11 @@ def grades_of(assignment: Assignment, members: Members | None = None) -> dict[in
     submission_of = dict(work.values_list("member_id", "submission_id"))
     answers = _answer_grades(assignment, run, Answer.objects.filter(submission__in=work.values("submission")))
     deadlines = deadlines_by_member(assignment, students)
-    handed_in = dict(work.values_list("submission_id", "submission__handed_in_at"))
+    late = lateness_by_submission(assignment)
     progress = progress_by_member(assignment, students)
     accuracy = _accuracy(run, members) if run else {}
     overrides = _overrides(assignment, members)
     excused = set(assignment.excusals.filter(member__in=members).values_list("member_id", flat=True))
-    now = timezone.now()
 
     def grade_of(pk: int) -> Grade:
         submission_id, reviews = submission_of.get(pk), progress[pk]
@@ -48,10 +47,8 @@ def grades_of(assignment: Assignment, members: Members | None = None) -> dict[in
             points_possible=to_hundredths(assignment.points),
             submission_id=submission_id,
             answers=answers[submission_id] if submission_id else (),
-            is_working=submission_id is None and now <= deadlines[pk].cut_off,
-            late_penalty=min(100, assignment.late_penalty * deadlines[pk].days_late(handed_in[submission_id]))
-            if submission_id and not deadlines[pk].waives_penalty
-            else 0,
+            is_working=submission_id is None and can_hand_in(assignment, deadlines[pk], None),
+            late_penalty=late[submission_id].penalty if submission_id in late else 0,
             grader_weight=assignment.grader_weight if reviews.required else 0,
             accuracy=accuracy.get(pk),
             reviews_done=reviews.done,
@@ -91,7 +88,8 @@ def _answer_grades(
             return AnswerGrade(*which, missing=Missing.UNANSWERED)
         if pk in staff:
             return AnswerGrade(*which, staff[pk])
-        if pk not in results:
+        # A run's grade must not outlive a withdrawn staff score that it rests on.
+        if pk not in results or results[pk].is_staff_scored:
             return AnswerGrade(*which, missing=Missing.UNSCORED)
         if explanation := explained(results[pk]):
             return AnswerGrade(*which, to_hundredths(results[pk].grade), explanation)

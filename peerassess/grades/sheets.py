@@ -28,7 +28,7 @@ class StaffFeedback:
 class Sheet:
     grade: Grade
     feedback: tuple[StaffFeedback, ...] = ()
-    review_ids: tuple[int, ...] = ()
+    review_ids: tuple[str, ...] = ()  # Public ids. A review that is excluded later is hidden at once.
 
     @cached_property
     def digest(self) -> str:
@@ -46,19 +46,19 @@ def sheets_of(assignment: Assignment, members: Members | None = None) -> dict[in
         work = work.filter(member__in=members)
     submissions = work.values("submission_id")
 
-    review_ids: dict[int | None, list[int]] = defaultdict(list)
+    review_ids: dict[int | None, list[str]] = defaultdict(list)
     reviews = assignment.reviews.done().filter(submission__in=submissions).order_by("pk")
-    for submission_id, review_id in reviews.values_list("submission_id", "pk"):
+    for submission_id, review_id in reviews.values_list("submission_id", "public_id"):
         review_ids[submission_id].append(review_id)
 
-    scores: dict[int | None, list[StaffScore]] = defaultdict(list)
+    scores: dict[int, list[StaffScore]] = defaultdict(list)
     for score in StaffScore.objects.filter(answer__submission__in=submissions).order_by("scored_at", "pk"):
         scores[score.answer_id].append(score)
 
     return {
         member_id: Sheet(
             grade,
-            tuple(each for answer in grade.answers for each in _feedback(scores[answer.answer_id])),
+            tuple(each for pk in _answer_ids(grade) for each in _feedback(scores[pk])),
             tuple(review_ids[grade.submission_id]),
         )
         for member_id, grade in grades.items()
@@ -71,6 +71,10 @@ def released_grade(assignment: Assignment, student: Membership) -> ReleasedGrade
 
 def pinned_sheet(released: ReleasedGrade) -> Sheet:
     return msgspec.convert(released.sheet, Sheet)
+
+
+def _answer_ids(grade: Grade) -> list[int]:
+    return sorted(answer.answer_id for answer in grade.answers if answer.answer_id)
 
 
 def _feedback(scores: list[StaffScore]) -> list[StaffFeedback]:

@@ -1,0 +1,26 @@
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.grades.models import Appeal
+from peerassess.grades.sheets import pinned_sheet, released_grade
+from peerassess.reviews.access import access_received_review
+from peerassess.reviews.models import Review
+
+
+def access_appeal(assignment: Assignment, appeal_id: int) -> Appeal:
+    """For the assignment's instructors."""
+    return get_object_or_404(assignment.appeals.select_related("member", "answer__question"), pk=appeal_id)
+
+
+def access_student(staff: Membership, member_id: int) -> Membership:
+    return get_object_or_404(staff.course.members.students().select_related("section", "team"), pk=member_id)
+
+
+def access_released_review(author: Membership, assignment: Assignment, public_id: str) -> Review:
+    """A review that a release has shown to this student, to rate or flag."""
+    released = released_grade(assignment, author)
+    if released is None or public_id not in pinned_sheet(released).review_ids:
+        raise Http404
+    return access_received_review(author, assignment, public_id)

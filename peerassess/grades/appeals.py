@@ -1,0 +1,167 @@
+"""Appeals against a released grade.
+
+Instructors decide them, because the result is a release: it reaches the student at once. It amends what
+was pinned and nothing more, so no later run or override slips out with it, and its score calibrates no run.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.deadlines import days_later
+from peerassess.assignments.marks import Mark
+from peerassess.assignments.models import Assignment
+from peerassess.courses import log
+from peerassess.courses.mail import Letter, queue_letters
+from peerassess.courses.models import Membership
+from peerassess.grades.grade import Grade, Overridden
+from peerassess.grades.models import Appeal, Part, ReleasedGrade
+from peerassess.grades.overrides import override_grade, require_instructor, sharing, written
+from peerassess.grades.preview import Change
+from peerassess.grades.publishing import result_url, show_on_appeal
+from peerassess.grades.releases import open_release
+from peerassess.grades.sheets import Sheet, StaffFeedback, pinned_sheet, released_grade
+from peerassess.refusals import Conflict, Refused
+from peerassess.reviews.staff_scores import Origin, score_answer
+
+
+def appeal_deadline(assignment: Assignment, released: ReleasedGrade) -> datetime | None:
+    if not assignment.appeal_days:
+        return None
+    return days_later(released.graded_at, assignment.appeal_days, assignment.course)
+
+
+def appeals_of(assignment: Assignment, student: Membership) -> QuerySet[Appeal]:
+    """Their own, and their teammates' about the work that they share."""
+    shared = assignment.authorships.filter(member=student).values("submission")
+    return assignment.appeals.filter(Q(member=student) | Q(answer__submission__in=shared))
+
+
+def open_appeals(assignment: Assignment) -> QuerySet[Appeal]:
+    return assignment.appeals.filter(outcome="", member__status=Membership.Status.ACTIVE)
+
+
+def appealable(assignment: Assignment, released: ReleasedGrade) -> list[int | None]:
+    """Question ids, and None for all else. Each can be appealed once for each grade that is released."""
+    deadline = appeal_deadline(assignment, released)
+    if deadline is None or timezone.now() > deadline:
+        return []
+    spent = appeals_of(assignment, released.member).filter(
+        Q(outcome="") | Q(raised_at__gte=released.graded_at)
+    )
+    taken = set(spent.values_list("answer__question", flat=True))
+    answered = [each.question_id for each in pinned_sheet(released).grade.answers if each.answer_id]
+    return [subject for subject in [*answered, None] if subject not in taken]
+
+
+def raise_appeal(student: Membership, assignment: Assignment, question_id: int | None, reason: str) -> Appeal:
+    released = released_grade(assignment, student)
+    if released is None:
+        raise Refused(_("You can appeal once your grade has been released."))
+    deadline = appeal_deadline(assignment, released)
+    if deadline is None:
+        raise Refused(_("This assignment takes no appeals."))
+    if timezone.now() > deadline:
+        raise Refused(_("The time to appeal has passed."))
+    answer_ids = {each.question_id: each.answer_id for each in pinned_sheet(released).grade.answers}
+    if question_id is not None and not answer_ids.get(question_id):
+        raise Refused(_("Your grade covers no answer to that question."))
+    already = Conflict(_("That has already been appealed."))
+    if question_id not in appealable(assignment, released):
+        raise already
+    answer_id = None if question_id is None else answer_ids[question_id]
+    try:
+        with transaction.atomic():
+            return assignment.appeals.create(member=student, answer_id=answer_id, reason=written(reason))
+    except IntegrityError:
+        raise already from None
+
+
+@transaction.atomic
+def uphold_grade(instructor: Membership, appeal: Appeal, reply: str) -> None:
+    _decide(instructor, appeal, Appeal.Outcome.UPHELD, reply)
+
+
+@transaction.atomic
+def rescore_on_appeal(instructor: Membership, appeal: Appeal, mark: Mark, reply: str) -> None:
+    """A new score for the answer, and so for all its authors."""
+    answer = appeal.answer
+    if answer is None:
+        raise Refused(_("This appeal is not about an answer."))
+    _decide(instructor, appeal, Appeal.Outcome.CHANGED, reply)
+    score_answer(instructor, answer, mark, Origin.APPEAL)
+    said = [StaffFeedback(answer.pk, mark.comment, mark.levels)] if mark.comment or mark.levels else []
+
+    def rescored(sheet: Sheet) -> Sheet:
+        answers = tuple(
+            replace(each, value=mark.value, explanation=None, missing=None)
+            if each.answer_id == answer.pk
+            else each
+            for each in sheet.grade.answers
+        )
+        feedback = [each for each in sheet.feedback if each.answer_id != answer.pk] + said
+        feedback.sort(key=lambda each: each.answer_id)
+        return replace(sheet, grade=replace(sheet.grade, answers=answers), feedback=tuple(feedback))
+
+    _amend(instructor, appeal, Part.AUTHOR, rescored)
+
+
+@transaction.atomic
+def override_on_appeal(
+    instructor: Membership, appeal: Appeal, part: Part, value: Decimal, reply: str
+) -> None:
+    assignment, reason = appeal.assignment, _("Decided on appeal.")
+    _decide(instructor, appeal, Appeal.Outcome.CHANGED, reply)
+    override_grade(instructor, assignment, appeal.member, part, value, reason)
+    new = Overridden(assignment.overrides.get(member=appeal.member, part=part).value, reason)
+
+    def overridden(sheet: Sheet) -> Sheet:
+        return replace(sheet, grade=replace(sheet.grade, overrides=sheet.grade.overrides | {part: new}))
+
+    _amend(instructor, appeal, part, overridden)
+
+
+def _decide(instructor: Membership, appeal: Appeal, outcome: Appeal.Outcome, reply: str) -> None:
+    assignment = appeal.assignment
+    require_instructor(instructor, assignment)
+    decision = {"outcome": outcome, "reply": written(reply), "decided_by": instructor}
+    if not Appeal.objects.filter(pk=appeal.pk, outcome="").update(**decision, decided_at=timezone.now()):
+        raise Conflict(_("This appeal has already been decided."))
+    log.record(
+        instructor,
+        gettext_noop("decided an appeal"),
+        about=assignment,
+        subject_id=appeal.member_id,
+        after=outcome,
+    )
+    subject = _("%(assignment)s: the appeal has been decided") % {"assignment": assignment}
+    body = _("You can read the decision and the reply here:\n\n%(link)s") % {"link": result_url(assignment)}
+    students = sharing(assignment, appeal.member, Part.AUTHOR if appeal.answer_id else Part.FINAL)
+    queue_letters(
+        Letter(f"appeal:{appeal.pk}:{student.pk}", student, subject, body)
+        for student in students.select_related("user")
+    )
+
+
+def _amend(instructor: Membership, appeal: Appeal, part: Part, amended: Callable[[Sheet], Sheet]) -> None:
+    assignment = appeal.assignment
+    release = open_release(instructor, assignment, appeal.member)
+    pinned = assignment.released_grades.current().filter(member__in=sharing(assignment, appeal.member, part))
+    changes = [Change(amended(pinned_sheet(each)), each) for each in pinned]
+    own = next((change for change in changes if change.grade.member_id == appeal.member_id), None)
+    if own is None:
+        raise Refused(_("This student has left the course."))
+    if own.before and _numbers(own.grade) == _numbers(pinned_sheet(own.before).grade):
+        raise Refused(_("That is the grade that the student already has. Uphold it, or choose another."))
+    show_on_appeal(release, changes)
+
+
+def _numbers(grade: Grade) -> list[Decimal | None]:
+    return [grade.author, grade.grader, grade.final, *(answer.value for answer in grade.answers)]

@@ -1,0 +1,70 @@
+"""All that staff can know about one answer when they score it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from peerassess.assignments.marks import plain_mark, to_hundredths
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.grades.computed import explained
+from peerassess.grades.grade import Explanation
+from peerassess.refusals import Conflict
+from peerassess.reviews.models import Flag, Review, Score, StaffScore
+from peerassess.reviews.staff_scores import Origin, score_answer, standing_scores
+from peerassess.runs.models import AnswerResult, Kind, Run
+from peerassess.submissions.models import Answer
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """A finished or declined review, as far as it bears on one answer."""
+
+    review: Review
+    score: Score | None
+    flags: list[Flag]
+    # A flag is about the whole review, so staff also get what it said of the other answers.
+    other_comments: list[str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    opinions: list[Opinion]
+    staff_scores: list[StaffScore]
+    standing_score: Decimal | None
+    result: AnswerResult | None
+    explanation: Explanation | None
+
+
+def evidence_on(assignment: Assignment, answer: Answer) -> Evidence:
+    settled = answer.submission.reviews.filter(state__in=[Review.State.FINISHED, Review.State.DECLINED])
+    reviews = settled.select_related("grader").prefetch_related("scores", "flags").order_by("kind", "pk")
+    result = _result(assignment, answer)
+    return Evidence(
+        opinions=[_opinion(review, answer) for review in reviews],
+        staff_scores=list(answer.staff_scores.select_related("marker").order_by("scored_at", "pk")),
+        standing_score=standing_scores(answer.staff_scores.all()).get(answer.pk),
+        result=result,
+        explanation=explained(result) if result else None,
+    )
+
+
+def confirm_estimate(marker: Membership, assignment: Assignment, answer: Answer, seen: Decimal) -> None:
+    """Make an estimate a staff score. As it came from the model, it will not calibrate the model."""
+    result = _result(assignment, answer)
+    if result is None or not result.is_estimate or to_hundredths(result.grade) != seen:
+        raise Conflict(_("A new run has replaced that estimate. Look at the answer again."))
+    score_answer(marker, answer, plain_mark(seen), Origin.SUGGESTION)
+
+
+def _result(assignment: Assignment, answer: Answer) -> AnswerResult | None:
+    run = Run.objects.current(assignment, Kind.GRADING)
+    return answer.results.filter(run=run).first() if run else None
+
+
+def _opinion(review: Review, answer: Answer) -> Opinion:
+    scores, flags = review.scores.all(), list(review.flags.all())
+    others = [score.comment for score in scores if score.answer_id != answer.pk and score.comment]
+    own = next((score for score in scores if score.answer_id == answer.pk), None)
+    return Opinion(review, own, flags, others if flags else [])

@@ -1,0 +1,92 @@
+"""A released result as its student reads it. Nothing here tells who a peer is."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from peerassess.assignments.marks import Mark
+from peerassess.assignments.models import Assignment, Question
+from peerassess.courses.models import Membership
+from peerassess.grades.appeals import appeal_deadline, appealable, appeals_of
+from peerassess.grades.grade import AnswerGrade, Grade
+from peerassess.grades.models import Appeal
+from peerassess.grades.sheets import StaffFeedback, pinned_sheet, released_grade
+from peerassess.reviews.feedback import PeerFeedback, feedback_for
+from peerassess.reviews.models import Review, Score
+
+
+@dataclass(frozen=True)
+class AnswerOutcome:
+    question: Question
+    grade: AnswerGrade
+    staff_feedback: list[StaffFeedback]
+    self_assessment: Mark | None
+
+
+@dataclass(frozen=True)
+class AppealStatus:
+    question: Question | None
+    reason: str  # Empty for a teammate's.
+    raised_at: datetime
+    outcome: Appeal.Outcome | None
+    reply: str
+
+
+@dataclass(frozen=True)
+class Result:
+    author: Decimal | None
+    grader: Decimal | None
+    final: Decimal | None
+    points: Decimal | None
+    grade: Grade
+    answers: list[AnswerOutcome]
+    reviews: list[PeerFeedback]
+    appeals: list[AppealStatus]
+    appeal_by: datetime | None
+    appealable: list[int | None]
+
+
+def result_for(assignment: Assignment, student: Membership) -> Result | None:
+    """None until this student's grade is released."""
+    released = released_grade(assignment, student)
+    if released is None:
+        return None
+    sheet = pinned_sheet(released)
+    questions = assignment.questions.prefetch_related("criteria__levels").in_bulk()
+    own = Score.objects.filter(
+        review__assignment=assignment,
+        review__grader=student,
+        review__kind=Review.Kind.SELF,
+        review__state=Review.State.FINISHED,
+    )
+    own_marks = {score.answer_id: Mark(score.value, tuple(score.levels), score.comment) for score in own}
+    return Result(
+        author=released.author,
+        grader=released.grader,
+        final=released.final,
+        points=released.points,
+        grade=sheet.grade,
+        answers=[
+            AnswerOutcome(
+                questions[answer.question_id],
+                answer,
+                [each for each in sheet.feedback if each.answer_id == answer.answer_id],
+                own_marks.get(answer.answer_id) if answer.answer_id else None,
+            )
+            for answer in sheet.grade.answers
+            if answer.question_id in questions
+        ],
+        reviews=[each for each in feedback_for(student, assignment) if each.public_id in sheet.review_ids],
+        appeals=[
+            AppealStatus(
+                questions[appeal.answer.question_id] if appeal.answer else None,
+                appeal.reason if appeal.member_id == student.pk else "",
+                appeal.raised_at,
+                Appeal.Outcome(appeal.outcome) if appeal.outcome else None,
+                appeal.reply,
+            )
+            for appeal in appeals_of(assignment, student).select_related("answer")
+        ],
+        appeal_by=appeal_deadline(assignment, released),
+        appealable=appealable(assignment, released),
+    )

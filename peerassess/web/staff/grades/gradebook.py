@@ -1,0 +1,47 @@
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from peerassess.assignments.models import Extension
+from peerassess.courses.access import STAFF, access_member
+from peerassess.courses.models import Membership
+from peerassess.grades.gradebook import gradebook_assignments, records_of
+from peerassess.web.lists import page_of, searched
+from peerassess.web.rules import Request, course_page
+from peerassess.web.staff.log import changes_of
+
+
+@course_page(STAFF)
+def gradebook(request: Request, member: Membership) -> HttpResponse:
+    assignments = gradebook_assignments(member.course)
+    roster = searched(request, member.course.members.students(), "name", "email", "student_id")
+    page = page_of(request, roster.order_by("name", "pk"))
+    context = {"assignments": assignments, "page": page, "records": records_of(assignments, list(page))}
+    return render(request, "staff/grades/gradebook.html", context)
+
+
+@course_page(STAFF)
+def student_record(request: Request, member: Membership, member_id: int) -> HttpResponse:
+    """It opens for someone who has left too: the log links here."""
+    student = access_member(member, member_id)
+    assignments = [] if student.is_staff else gradebook_assignments(member.course)
+    holders = Q(member=student) | Q(team__members=student)
+    page = page_of(request, student.events.select_related("actor", "subject").order_by("-pk"))
+    context = {
+        "student": student,
+        "is_enrolled": student.status == Membership.Status.ACTIVE,
+        "record": records_of(assignments, [student])[0],
+        "extensions": Extension.objects.filter(holders).select_related("assignment", "team").distinct(),
+        "page": page,
+        "lines": [(event, changes_of(event)) for event in page],
+    }
+    return render(request, "staff/grades/record.html", context)
+
+
+urlpatterns = [
+    path("courses/<slug:course_id>/gradebook/", gradebook, name="staff-gradebook"),
+    path(
+        "courses/<slug:course_id>/gradebook/<int:member_id>/", student_record, name="staff-gradebook-student"
+    ),
+]

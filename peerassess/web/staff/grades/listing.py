@@ -1,0 +1,82 @@
+"""The Grades tab: the class's distribution, then everyone on the roster."""
+
+from collections.abc import Callable
+from statistics import median
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import INSTRUCTORS, STAFF
+from peerassess.courses.models import Membership
+from peerassess.grades.grade import Grade, Missing
+from peerassess.grades.overrides import give_zero_for_missing_work
+from peerassess.grades.preview import preview_release
+from peerassess.grades.releases import can_release, latest_release
+from peerassess.web.lists import page_of, searched
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.runs.pictures import distribution, distribution_chart
+
+FILTERS: dict[str, tuple[StrOrPromise, Callable[[Grade], bool]]] = {
+    "": (_("Everyone"), lambda grade: True),
+    "missing": (_("No grade"), lambda grade: grade.final is None and not grade.is_excused),
+    "overridden": (_("Overridden"), lambda grade: bool(grade.overrides)),
+    "excused": (_("Excused"), lambda grade: grade.is_excused),
+}
+
+
+@assignment_page(STAFF)
+def grades_page(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    preview = preview_release(assignment)
+    grades = preview.grades
+    finals = [grade.final for grade in grades.values() if grade.final is not None]
+    showing = request.GET.get("show", "") if request.GET.get("show") in FILTERS else ""
+    passes = FILTERS[showing][1]
+    roster = searched(request, member.course.members.students(), "name", "email", "student_id")
+    ids = roster.order_by("name", "pk").values_list("pk", flat=True)
+    page = page_of(request, [pk for pk in ids if pk in grades and passes(grades[pk])])
+    students = Membership.objects.in_bulk(page.object_list)
+    changes = {change.grade.member_id: change for change in preview.changes}
+    counts = {name: sum(map(test, grades.values())) for name, (label, test) in FILTERS.items()}
+    spread = distribution([float(final) for final in finals])
+    context = {
+        "page": page,
+        "rows": [(students[pk], grades[pk], changes.get(pk)) for pk in page],
+        "filters": [(name, label, counts[name]) for name, (label, test) in FILTERS.items()],
+        "showing": showing,
+        "counts": counts,
+        "grades_total": len(grades),
+        "distribution": spread,
+        "chart": distribution_chart(spread, str(_("Students"))) if finals else None,
+        "graded": len(finals),
+        "median": median(finals) if finals else None,
+        "mean": sum(finals) / len(finals) if finals else None,
+        "absent": sum(grade.missing == Missing.NOTHING_HANDED_IN for grade in grades.values()),
+        "unreleased": len(changes),
+        "can_release": can_release(assignment),
+        "release": latest_release(assignment),
+    }
+    return render(request, "staff/grades/listing.html", context)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def give_zero(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    count = give_zero_for_missing_work(member, assignment)
+    said = ngettext(
+        "%(count)s student now has 0 as author.", "%(count)s students now have 0 as author.", count
+    )
+    messages.success(request, said % {"count": count})
+    return redirect("staff-grades", assignment.public_id)
+
+
+urlpatterns = [
+    path("assignments/<slug:assignment_id>/grades/", grades_page, name="staff-grades"),
+    path("assignments/<slug:assignment_id>/grades/zero/", give_zero, name="staff-grades-zero"),
+]

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.grades.appeals import open_appeals
+from peerassess.grades.models import Claim
+from peerassess.grades.queue import Reason, claim, count_by_reason, release_claims, waiting
+from peerassess.submissions.access import access_answer
+from peerassess.web.lists import page_of, searched
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.grades.sitting import HIDES_NAMES, ShareForm, byline, hides_names, move_on, to_queue
+
+APPEALS_SHOWN = 10  # The oldest. Deciding one leads to the next.
+
+
+@assignment_page(STAFF)
+def queue(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    form = ShareForm(request)
+    share = form.share()
+    counts = count_by_reason(assignment, replace(share, reason=None))
+    answers = waiting(assignment, share).select_related("submission", "question").defer("attachment_text")
+    if request.GET.get("q"):
+        named = searched(request, assignment.submissions.all(), "authors__name", "label")
+        answers = answers.filter(submission__in=named)
+    page = page_of(request, answers.prefetch_related("submission__authors"))
+    claims = Claim.objects.filter(~Q(holder=member), answer__in=list(page), expires_at__gt=timezone.now())
+    holders = dict(claims.values_list("answer", "holder__name"))
+    appeals = open_appeals(assignment).select_related("member", "answer__question")
+    context = {
+        "form": form,
+        "share": share,
+        "counts": counts,
+        "total": sum(counts.values()),
+        "chosen": counts.get(Reason(share.reason), 0) if share.reason else sum(counts.values()),
+        "page": page,
+        "rows": [
+            (answer, Reason(answer.reason), byline(request, answer.submission), holders.get(answer.pk))
+            for answer in page
+        ],
+        "appeals": appeals[:APPEALS_SHOWN],
+        "appeal_count": appeals.count(),
+        "hides_names": hides_names(request),
+        "is_early": phase_of(assignment) not in (Phase.GRADING, Phase.RELEASED),
+    }
+    return render(request, "staff/grades/queue.html", context)
+
+
+@assignment_page(STAFF)
+@require_POST
+def take_next(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    return move_on(request)
+
+
+@assignment_page(STAFF)
+@require_POST
+def take(request: Request, member: Membership, assignment: Assignment, answer_id: int) -> HttpResponse:
+    claim(member, access_answer(assignment, answer_id))
+    return to_queue(request, "staff-queue-answer", answer_id)
+
+
+@assignment_page(STAFF)
+@require_POST
+def skip(request: Request, member: Membership, assignment: Assignment, answer_id: int) -> HttpResponse:
+    return move_on(request, access_answer(assignment, answer_id).pk)
+
+
+@assignment_page(STAFF)
+@require_POST
+def stop(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    release_claims(member, assignment)
+    return to_queue(request)
+
+
+@assignment_page(STAFF, even_if_archived=True)
+@require_POST
+def set_names(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    request.session[HIDES_NAMES] = request.POST.get("names") == "hide"
+    return to_queue(request)
+
+
+QUEUE = "assignments/<slug:assignment_id>/queue/"
+urlpatterns = [
+    path(QUEUE, queue, name="staff-queue"),
+    path(QUEUE + "next/", take_next, name="staff-queue-next"),
+    path(QUEUE + "stop/", stop, name="staff-queue-stop"),
+    path(QUEUE + "names/", set_names, name="staff-queue-names"),
+    path(QUEUE + "<int:answer_id>/take/", take, name="staff-queue-take"),
+    path(QUEUE + "<int:answer_id>/skip/", skip, name="staff-queue-skip"),
+]

@@ -1,0 +1,99 @@
+"""One student's grades for one assignment, and what an instructor can decide about them."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import INSTRUCTORS, STAFF
+from peerassess.courses.models import Membership
+from peerassess.grades.access import access_student
+from peerassess.grades.appeals import appeals_of
+from peerassess.grades.models import Part
+from peerassess.grades.overrides import override_grade, remove_override, set_excused, sharing
+from peerassess.grades.preview import preview_release
+from peerassess.grades.releases import can_release
+from peerassess.grades.sheets import released_grade
+from peerassess.refusals import Refused
+from peerassess.web.forms import refusals_on
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.grades.forms import OverrideForm, PartForm, parts_of
+
+
+@assignment_page(STAFF)
+def student_page(
+    request: Request, member: Membership, assignment: Assignment, member_id: int
+) -> HttpResponse:
+    return _page(request, access_student(member, member_id), OverrideForm(assignment))
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def override(request: Request, member: Membership, assignment: Assignment, member_id: int) -> HttpResponse:
+    student, form = access_student(member, member_id), OverrideForm(assignment, request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            override_grade(member, assignment, student, **form.cleaned_data)
+            return _saved(request, student)
+    return _page(request, student, form)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def remove(request: Request, member: Membership, assignment: Assignment, member_id: int) -> HttpResponse:
+    student, form = access_student(member, member_id), PartForm(assignment, request.POST)
+    if not form.is_valid():
+        raise Refused(_("Say which override to remove."))
+    remove_override(member, assignment, student, form.cleaned_data["part"])
+    return _saved(request, student)
+
+
+@assignment_page(INSTRUCTORS)
+@require_POST
+def excuse(request: Request, member: Membership, assignment: Assignment, member_id: int) -> HttpResponse:
+    student = access_student(member, member_id)
+    set_excused(member, assignment, student, request.POST.get("excused") == "yes")
+    return _saved(request, student)
+
+
+def _saved(request: Request, student: Membership) -> HttpResponse:
+    messages.success(request, _("Saved. The student sees it with the next release."))
+    return redirect("staff-grades-student", request.assignment.public_id, student.pk)
+
+
+def _page(request: Request, student: Membership, form: OverrideForm) -> HttpResponse:
+    assignment = request.assignment
+    preview, released = preview_release(assignment, student), released_grade(assignment, student)
+    grade, questions = preview.grades[student.pk], assignment.questions.in_bulk()
+    context = {
+        "student": student,
+        "grade": grade,
+        "released": released,
+        "parts": [
+            (
+                part,
+                getattr(grade, f"computed_{part}"),
+                grade.overrides.get(part),
+                getattr(released, part, None),
+            )
+            for part in parts_of(assignment)
+        ],
+        "answers": [(questions[answer.question_id], answer) for answer in grade.answers],
+        "teammates": sharing(assignment, student, Part.AUTHOR).exclude(pk=student.pk),
+        "appeals": appeals_of(assignment, student).select_related("answer__question"),
+        "can_release": bool(preview.changes) and can_release(assignment),
+        "form": form,
+    }
+    return render(request, "staff/grades/student.html", context)
+
+
+STUDENT = "assignments/<slug:assignment_id>/grades/<int:member_id>/"
+urlpatterns = [
+    path(STUDENT, student_page, name="staff-grades-student"),
+    path(STUDENT + "override/", override, name="staff-grades-override"),
+    path(STUDENT + "override/remove/", remove, name="staff-grades-override-remove"),
+    path(STUDENT + "excuse/", excuse, name="staff-grades-excuse"),
+]

@@ -1,0 +1,111 @@
+"""Grade and feedback: what was released, and what a student can say back."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.deadlines import deadlines_for
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STUDENTS
+from peerassess.courses.models import Membership
+from peerassess.grades.access import access_released_review
+from peerassess.grades.appeals import raise_appeal
+from peerassess.grades.models import MAX_REASON_LENGTH
+from peerassess.grades.results import Result, result_for
+from peerassess.reviews.feedback import Helpfulness, flag_review, rate_review
+from peerassess.web.forms import refusals_on
+from peerassess.web.rules import Request, assignment_page
+
+OTHER = "other"
+
+
+class AppealForm(forms.Form):
+    question = forms.TypedChoiceField(
+        label=gettext_lazy("What should be looked at again?"),
+        coerce=lambda value: None if value == OTHER else int(value),
+        error_messages={"invalid_choice": gettext_lazy("That cannot be appealed, or not any more.")},
+    )
+    reason = forms.CharField(
+        label=gettext_lazy("Why?"),
+        help_text=gettext_lazy(
+            "Point to the rubric or to your answer. The grade can go up, stay or go down."
+        ),
+        max_length=MAX_REASON_LENGTH,
+        widget=forms.Textarea({"rows": 5}),
+    )
+
+    def __init__(self, result: Result | None, data: Any = None) -> None:
+        super().__init__(data)
+        titles = {each.question.pk: each.question.title for each in result.answers} if result else {}
+        self.fields["question"].choices = [  # type: ignore[attr-defined]
+            (pk, titles[pk]) if pk else (OTHER, _("Something else, such as a penalty or my reviewing"))
+            for pk in (result.appealable if result else [])
+        ]
+
+
+@assignment_page(STUDENTS)
+def result_page(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    result = result_for(assignment, member)
+    return _page(request, result, AppealForm(result))
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def appeal(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    result = result_for(assignment, member)
+    form = AppealForm(result, request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            raise_appeal(member, assignment, form.cleaned_data["question"], form.cleaned_data["reason"])
+            messages.success(request, _("Your appeal is with the instructors. Their reply will appear here."))
+            return redirect("result", assignment.public_id)
+    return _page(request, result, form)
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def rate(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
+    ratings = {str(value): value for value in Helpfulness.values}
+    review = access_released_review(member, assignment, review_id)
+    rate_review(member, review, ratings.get(request.POST.get("helpfulness", ""), 0))
+    return redirect(reverse("result", args=[assignment.public_id], fragment=f"review-{review_id}"))
+
+
+@assignment_page(STUDENTS)
+@require_POST
+def flag(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
+    flag_review(member, access_released_review(member, assignment, review_id), request.POST.get("reason", ""))
+    messages.success(
+        request, _("Staff will look at that review. Its writer is not told that you flagged it.")
+    )
+    return redirect("result", assignment.public_id)
+
+
+def _page(request: Request, result: Result | None, form: AppealForm) -> HttpResponse:
+    if result is None:
+        deadlines = deadlines_for(request.assignment, request.member)
+        return render(request, "student/result/awaited.html", {"deadlines": deadlines})
+    context = {
+        "result": result,
+        "grade": result.grade,
+        "form": form,
+        "ratings": Helpfulness.choices,
+        "max_reason": MAX_REASON_LENGTH,
+    }
+    return render(request, "student/result/released.html", context)
+
+
+RESULT = "assignments/<slug:assignment_id>/result/"
+urlpatterns = [
+    path(RESULT, result_page, name="result"),
+    path(RESULT + "appeal/", appeal, name="result-appeal"),
+    path(RESULT + "reviews/<slug:review_id>/rate/", rate, name="result-rate"),
+    path(RESULT + "reviews/<slug:review_id>/flag/", flag, name="result-flag"),
+]
