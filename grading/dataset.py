@@ -45,6 +45,11 @@ class Dataset:
     def given(self) -> Indices:
         return np.bincount(self.grader, minlength=self.n_graders)
 
+    @cached_property
+    def first_review(self) -> Indices:
+        """Where each grader's reviews begin."""
+        return np.cumsum(self.given) - self.given
+
     def by_answer(self, values: Floats) -> Floats:
         return np.bincount(self.answer, values, self.n_answers).astype(float, copy=False)
 

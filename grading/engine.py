@@ -131,7 +131,7 @@ def _staff_priority(data: Dataset, half_width: Floats) -> Floats:
 def _grader_grades(fits: Fits, model: ModelFit) -> tuple[GraderGrade[Any], ...]:
     data, preferences = fits.data, fits.preferences
     cosine = MAX_SCORE * (1 + fits.reported.cosines) / 2
-    grades = np.array([kind.merit for kind in model.traits.shares]) @ model.kinds
+    grades = model.merits
     if fits.options.method.startswith("factorization"):
         grades = np.where(np.isnan(cosine), grades, cosine)
 

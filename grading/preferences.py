@@ -29,7 +29,7 @@ def preference_judgements(data: Dataset, random: np.random.Generator) -> Prefere
     """Seat each grader's reviews in a ring, and pair each review with those that follow it."""
     ring = np.lexsort((random.random(len(data.score)), data.grader))
     size = data.given[data.grader]
-    first = (np.cumsum(data.given) - data.given)[data.grader]
+    first = data.first_review[data.grader]
     seat = np.arange(len(ring)) - first
 
     pairs = [np.empty((2, 0), dtype=np.intp)]

@@ -1,4 +1,4 @@
-"""How quality is spread over a class, learnt as the model is fitted. Quality is measured from the class's level.
+"""How quality, measured from the class's level, is spread over a class. It is learnt with the model.
 
 Evidence about qualities is Gaussian, and held as two rows so that combining it is adding it: the precision,
 and the precision times the mean.

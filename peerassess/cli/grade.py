@@ -86,8 +86,7 @@ def _grader_rows(results: Results) -> Iterator[list[Cell]]:
 
 
 def _cells(record: object, names: tuple[str, ...]) -> list[Cell]:
-    values = (getattr(record, name) for name in names)
-    return [round(value, 4) if isinstance(value, float) else value for value in values]
+    return review_files.rounded(getattr(record, name) for name in names)
 
 
 def _basis(answer: grading.AnswerGrade[str]) -> str:

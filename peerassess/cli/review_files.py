@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from peerassess.lms import Records, read_answers, read_reviews, read_staff_scores
-from peerassess.tables import TableError
+from peerassess.tables import Cell, TableError
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -105,6 +105,10 @@ def joined_rows(
         cause = f"answer “{first.answer}”{where} is not in {reviews_file}, nor is any other in this file"
         raise TableError(file.file, cause, first.row)
     return joined
+
+
+def rounded(cells: Iterable[Cell]) -> list[Cell]:
+    return [round(cell, 4) if isinstance(cell, float) else cell for cell in cells]
 
 
 def warn(lines: Iterable[str]) -> None:
