@@ -1,0 +1,1 @@
+"""A made-up course to try the product on. Only `peerassess demo` loads this package."""

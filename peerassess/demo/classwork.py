@@ -1,0 +1,121 @@
+"""What the made-up class does with one assignment, all through the product's own functions."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import Decimal
+from random import Random
+
+from peerassess.assignments.marks import Mark, plain_mark, rubric_mark
+from peerassess.assignments.models import Assignment, Question
+from peerassess.assignments.questions import add_question
+from peerassess.assignments.setup import create_assignment
+from peerassess.assignments.starters import starter_rubrics
+from peerassess.courses.models import Membership
+from peerassess.demo.people import Student
+from peerassess.demo.script import AssignmentScript, Written
+from peerassess.grades.appeals import raise_appeal
+from peerassess.grades.preview import preview_release
+from peerassess.grades.releases import release_grades
+from peerassess.reviews.feedback import flag_review
+from peerassess.reviews.leases import lease_review
+from peerassess.reviews.staff_scores import score_answer
+from peerassess.reviews.writing import finish_review
+from peerassess.submissions.handing_in import hand_in
+from peerassess.submissions.models import Answer
+
+WEEK = timedelta(days=7)
+SCORED_BY_HAND = 12
+
+
+@dataclass
+class Classwork:
+    script: AssignmentScript
+    instructor: Membership
+    students: list[Student]
+    random: Random
+    assignment: Assignment = field(init=False)
+    questions: list[Question] = field(init=False)
+    # By submission and question id.
+    written: dict[int, dict[int, Written]] = field(default_factory=dict)
+
+    def set_up(self, submit_by: datetime) -> None:
+        by_staff = self.script.is_staff_graded
+        self.assignment = create_assignment(
+            self.instructor,
+            title=self.script.title,
+            instructions=self.script.instructions,
+            mode=Assignment.Mode.STAFF if by_staff else Assignment.Mode.PEERS,
+            opens_at=submit_by - WEEK,
+            submit_by=submit_by,
+            review_by=None if by_staff else submit_by + WEEK,
+            encoder="lexical",
+        )
+        rubric = starter_rubrics()["plain" if by_staff else "short-answer"].rubric
+        for each in self.script.questions:
+            fields = {"title": each.title, "prompt": each.prompt, "reference": each.reference}
+            add_question(self.instructor, self.assignment, rubric, takes_attachments=not by_staff, **fields)
+        self.questions = list(self.assignment.questions.prefetch_related("criteria__levels"))
+
+    def hand_in(self, *, is_still_open: bool) -> None:
+        self.assignment.refresh_from_db()
+        for student in self._taking_part(is_still_open):
+            answers = {
+                question.pk: script.answer(student.skill, self.random)
+                for question, script in zip(self.questions, self.script.questions, strict=True)
+            }
+            texts = {pk: answer.text for pk, answer in answers.items()}
+            self.written[hand_in(student.member, self.assignment, texts).submission_id] = answers
+
+    def review(self, *, is_still_open: bool) -> None:
+        self.assignment.refresh_from_db()
+        quota = self.assignment.reviews_required
+        for student in self._taking_part(is_still_open):
+            gives_up = not student.is_guide and self.random.random() < 0.1
+            for _ in range(self.random.randrange(1, quota) if gives_up else quota):
+                review = lease_review(student.member, self.assignment)
+                answers = self.written[review.submission_id]
+                marks = {each.pk: self._peer_mark(student, each, answers[each.pk]) for each in self.questions}
+                finish_review(student.member, review, marks)
+
+    def score_some_by_hand(self) -> None:
+        for question in self.questions:
+            for submission_id in self.random.sample(sorted(self.written), SCORED_BY_HAND):
+                answer = Answer.objects.get(submission=submission_id, question=question)
+                worth = self.written[submission_id][question.pk].worth
+                score_answer(self.instructor, answer, self._mark(question, worth))
+
+    def release(self) -> None:
+        """Afterwards one student appeals and another flags a review, so that staff have both to look at."""
+        self.assignment.refresh_from_db()
+        release_grades(self.instructor, self.assignment, preview_release(self.assignment).fingerprint)
+        self.assignment.refresh_from_db()
+        harshest = self.assignment.reviews.done().order_by("scores__value", "pk")
+        others = harshest.exclude(submission__authors=self.students[0].member)
+        appealed, flagged = others[0], others.exclude(submission=others[0].submission)[0]
+        reason = "My reviewers disagree a lot, and I think one of them misread my first sentence."
+        raise_appeal(appealed.submission.authors.get(), self.assignment, self.questions[0].pk, reason)
+        flag_review(flagged.submission.authors.get(), flagged, "The score does not match the comment.")
+
+    def _taking_part(self, is_still_open: bool) -> list[Student]:
+        """What is still open is left for the visitor to do."""
+        chance = 0.55 if is_still_open else 0.96
+        return [
+            student
+            for student in self.random.sample(self.students, len(self.students))
+            if (not is_still_open if student.is_guide else self.random.random() < chance)
+        ]
+
+    def _peer_mark(self, student: Student, question: Question, answer: Written) -> Mark:
+        comment = self.random.choice(answer.take.comments)
+        return self._mark(question, student.judge(answer.worth, self.random), comment)
+
+    def _mark(self, question: Question, score: float, comment: str = "") -> Mark:
+        ladders = [list(criterion.levels.all()) for criterion in question.criteria.all()]
+        if not ladders:
+            return plain_mark(Decimal(round(score)), comment)
+        # Rounding each criterion up or down by chance gives the score on average.
+        chosen = [
+            ladder[min(int(score / 10 * (len(ladder) - 1) + self.random.random()), len(ladder) - 1)]
+            for ladder in ladders
+        ]
+        return rubric_mark(question, [level.pk for level in chosen], comment)

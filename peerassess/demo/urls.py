@@ -1,0 +1,23 @@
+from django.contrib import auth
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import include, path
+from django.views.decorators.http import require_POST
+
+from peerassess.accounts.models import User
+from peerassess.demo.people import GUIDES
+from peerassess.web.rules import Request, public
+
+
+@public
+@require_POST
+def enter(request: Request) -> HttpResponse:
+    user = get_object_or_404(User, username=request.POST.get("role"), username__in=GUIDES)
+    auth.login(request, user)
+    if user.is_admin:
+        return redirect("admin-runs")
+    member = user.memberships.earliest("pk")
+    return redirect("staff-assignments", member.course.public_id) if member.is_staff else redirect("home")
+
+
+urlpatterns = [path("demo/", enter, name="demo-enter"), path("", include("peerassess.urls"))]
