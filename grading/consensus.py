@@ -48,6 +48,7 @@ def consensus(fits: Fits, staff: Floats) -> Consensus:
     reviewed = data.received > 0
     variance = _blend(fits, fits.trusting_model.variance, model.variance) * _disagreement(data)
     from_peers = _peers_quality(fits)
+    from_peers += np.nan_to_num(_weight_of_mean(fits) * (data.means - from_peers))
     text = (model.quality - fits.wary_model.quality) * fits.has_text
     text = np.where(reviewed, np.clip(text, -TEXT_BOUND, TEXT_BOUND), text)
 
@@ -76,6 +77,16 @@ def wariness(fits: Fits) -> float:
     """
     shares = fits.wary_model.traits.shares
     return float(np.interp(shares[RANDOM] + shares[UPSIDE_DOWN], SUSPECT_SHARES, WARY_WEIGHTS))
+
+
+def _weight_of_mean(fits: Fits) -> float:
+    """A correction for graders can do harm, so the plain mean keeps the weight that nothing speaks against.
+
+    That is the trusting model's weight, times the share of a grader's leniency that noise hides.
+    """
+    traits = fits.trusting_model.traits
+    noise = traits.noise_variance / fits.data.given.mean()
+    return float((1 - wariness(fits)) * noise / (noise + traits.leniency_variance))
 
 
 def _blend(fits: Fits, trusting: Floats, wary: Floats) -> Floats:

@@ -1,8 +1,11 @@
 """One question's reviews, texts and staff scores, checked once and put in a canonical order."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -69,11 +72,15 @@ class Dataset:
     def medians(self) -> Floats:
         ordered = self.score[np.lexsort((self.score, self.answer))]
         reviewed = self.received > 0
-        count = self.received[reviewed]
-        first = np.cumsum(count) - count
+        scores = self.received[reviewed]
+        first = np.cumsum(scores) - scores
         medians = np.full(self.n_answers, np.nan)
-        medians[reviewed] = (ordered[first + (count - 1) // 2] + ordered[first + count // 2]) / 2
+        medians[reviewed] = (ordered[first + (scores - 1) // 2] + ordered[first + scores // 2]) / 2
         return medians
+
+    def shuffled_by_grader(self, random: np.random.Generator) -> Indices:
+        """The reviews' places, with each grader's together and in a random order."""
+        return np.argsort(self.grader + random.random(len(self.score)) / 2, kind="stable")
 
     def keeping(self, reviews: Mask) -> "Dataset":
         """The same class with some of its reviews. Every grader must keep at least one."""
@@ -86,12 +93,10 @@ def build_dataset(
     reviews: Iterable[tuple[Any, Any, float]], texts: Mapping[Any, str | None], staff: Mapping[Any, float]
 ) -> Dataset:
     rows = list(reviews)
-    grader_ids = sorted({row[0] for row in rows})
-    answer_ids = sorted({row[1] for row in rows}.union(texts, staff))
-    grader = _places([row[0] for row in rows], grader_ids)
-    answer = _places([row[1] for row in rows], answer_ids)
-    score = np.array([row[2] for row in rows], dtype=float)
-    order = np.lexsort((answer, grader))
+    grader_ids, grader = _numbered(map(itemgetter(0), rows))
+    answer_ids, answer = _numbered(map(itemgetter(1), rows), chain(texts, staff))
+    score = np.fromiter(map(itemgetter(2), rows), float, len(rows))
+    order = np.argsort(grader * len(answer_ids) + answer)
     grader, answer, score = grader[order], answer[order], score[order]
 
     if (wrong := np.flatnonzero(~((score >= 0) & (score <= MAX_SCORE)))).size:
@@ -110,6 +115,10 @@ def build_dataset(
     )
 
 
-def _places(keys: list[Any], ordered: list[Any]) -> Indices:
-    place = {key: index for index, key in enumerate(ordered)}
-    return np.fromiter(map(place.__getitem__, keys), np.intp, len(keys))
+def _numbered(keys: Iterable[Any], others: Iterable[Any] = ()) -> tuple[list[Any], Indices]:
+    """The distinct `keys` and `others` in order, and each key's place among them."""
+    arrival: dict[Any, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(arrival.__getitem__, keys), np.intp)
+    ordered = sorted({*arrival, *others})
+    place = np.argsort(np.fromiter(map(arrival.__getitem__, ordered), np.intp))
+    return ordered, place[numbers]

@@ -1,6 +1,6 @@
 """Grade one question: run the fits, apply a method, and report on every answer and grader."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from grading.metrics import ranks
 from grading.model import ModelFit
 from grading.notices import answer_notices, fit_notices
 from grading.options import MAX_SCORE, Options
+from grading.representation import features_of
 from grading.results import AnswerGrade, AnswerId, Explanation, GraderGrade, GraderId, Result
 
 DECIMALS = 4
@@ -25,6 +26,8 @@ def grade(
     staff: Mapping[AnswerId, float] | None = None,
     options: Options | None = None,
     *,
+    answer_features: Mapping[AnswerId, Sequence[float]] | None = None,
+    grader_features: Mapping[GraderId, Sequence[float]] | None = None,
     compare: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Result[AnswerId, GraderId]:
@@ -33,6 +36,9 @@ def grade(
     `reviews` are (grader, answer, score) and `staff` maps answers to scores, all from 0 to 10; anything else
     is a ValueError. `texts` also names the answers that nobody reviewed. A text of None is unknown, as with a
     scan, and never moves a grade; "" is a blank answer. Of the ids, only their sort order affects the result.
+
+    The factorization joins the identifiers with `answer_features` and `grader_features`: lists of numbers in
+    any unit, equally long. Whoever has none counts as average.
 
     `compare` measures every method against the staff scores. `progress` is told the share done, from 0 to 1,
     and may raise to cancel.
@@ -44,7 +50,13 @@ def grade(
         return _from_staff_alone(data)
 
     searching = 0.9 * options.grid_search
-    fits = Fits(data, options, lambda done: report(searching * done))
+    fits = Fits(
+        data,
+        options,
+        lambda done: report(searching * done),
+        features_of(data.answer_ids, answer_features or {}),
+        features_of(data.grader_ids, grader_features or {}),
+    )
     for part, done in (
         ("search", 0.05),
         ("without_words", 0.2),

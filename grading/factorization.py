@@ -13,6 +13,7 @@ from scipy import sparse
 
 from grading.dataset import Dataset, Floats, Mask
 from grading.preferences import Preferences
+from grading.representation import Representation
 
 GRID = tuple(product((2, 10, 50, 100), (10.0**exponent for exponent in range(-7, 1))))
 HELD_OUT = 0.2
@@ -20,6 +21,8 @@ BATCHES = 2
 MAX_EPOCHS = 100
 TOLERANCE = 5e-3
 PENALTY = 2.0
+# Keeps the temporary arrays in the processor's cache.
+REVIEWS_A_BLOCK = 8192
 
 
 @dataclass(frozen=True)
@@ -27,33 +30,6 @@ class Settings:
     dimensions: int = 10
     #: How fast the learning rate 1 / (speed * i + 1) falls.
     speed: float = 0.1
-
-
-class Representation:
-    """Graders or answers as vectors: an identifier joined with any further features."""
-
-    def __init__(self, items: int, features: sparse.csr_array | None = None, known: Mask | None = None):
-        self.items = items
-        self.features = sparse.csr_array((items, 0), dtype=np.float32) if features is None else features
-        # An item whose features are unknown stands for the average item, and not for an empty one.
-        self.known = np.ones((items, 1), np.float32) if known is None else known[:, None].astype(np.float32)
-        self.size = items + self.features.shape[1]
-
-    def embed(self, matrix: Floats) -> Floats:
-        """Every item in the common space (eqs. 3 and 4)."""
-        return matrix[: self.items] + self._centre(self.features @ matrix[self.items :])
-
-    def pull_back(self, gradient: Floats) -> Floats:
-        """Turn a gradient by embedded item into one by the embedding matrix."""
-        return np.concatenate([gradient, self.features.T @ self._centre(gradient)])
-
-    def load(self, preferences: Floats) -> Floats:
-        """How many preferences push on each row of the matrix: the divisor that makes a step of 1 safe."""
-        sizes = abs(self.features)
-        return np.concatenate([preferences, sizes.T @ (preferences * sizes.sum(axis=1))])[:, None]
-
-    def _centre(self, rows: Floats) -> Floats:
-        return self.known * (rows - self.known.T @ rows / max(self.known.sum(), 1))
 
 
 @dataclass(frozen=True)
@@ -64,27 +40,35 @@ class Problem:
 
     def margins(self, graders: Floats, answers: Floats, preferences: Preferences) -> Floats:
         """f(ḡ + g, better) − f(ḡ + g, worse), from embedded graders and answers (eq. 7)."""
-        judges = (graders + graders.mean(axis=0)).take(self.data.grader, axis=0)
-        scores = np.einsum("ij,ij->i", judges, answers.take(self.data.answer, axis=0))
-        return scores[preferences.better] - scores[preferences.worse]
+        data, judges = self.data, _plus_average(graders)
+        scores = np.empty(len(data.score), answers.dtype)
+        for start in range(0, len(scores), REVIEWS_A_BLOCK):
+            block = slice(start, start + REVIEWS_A_BLOCK)
+            pairs = judges.take(data.grader[block], axis=0), answers.take(data.answer[block], axis=0)
+            scores[block] = np.einsum("ij,ij->i", *pairs)
+        return scores.take(preferences.better) - scores.take(preferences.worse)
 
     def loss_and_gradients(self, w: Floats, v: Floats, batch: Preferences) -> tuple[float, Floats, Floats]:
         """The margin loss (eq. 9) and its derivatives by W (eq. 11) and by V."""
         data, graders, answers = self.data, self.graders.embed(w), self.answers.embed(v)
         shortfall = 1 - self.margins(graders, answers, batch)
-        violated = batch[shortfall > 0]
+        violated = batch[np.flatnonzero(shortfall > 0)]
         push = np.bincount(violated.worse, minlength=len(data.score))
         push -= np.bincount(violated.better, minlength=len(data.score))
         pushes = sparse.csr_array(
             (push.astype(w.dtype), data.answer, np.r_[0, np.cumsum(data.given)]),
             shape=(data.n_graders, data.n_answers),
         )
-        by_judge = pushes @ answers
         return (
             float(np.maximum(shortfall, 0).sum()),
-            self.graders.pull_back(by_judge + by_judge.mean(axis=0)),
-            self.answers.pull_back(pushes.T @ (graders + graders.mean(axis=0))),
+            self.graders.pull_back(_plus_average(pushes @ answers)),
+            self.answers.pull_back(pushes.T @ _plus_average(graders)),
         )
+
+
+def _plus_average(rows: Floats) -> Floats:
+    """g ↦ ḡ + g. The map is symmetric, so it also carries a gradient back."""
+    return rows + np.einsum("ij->j", rows) / len(rows)
 
 
 @dataclass(frozen=True)
@@ -136,9 +120,10 @@ def fit_factorization(
         batch_of, loss = random.integers(BATCHES, size=len(preferences), dtype=np.int8), 0.0
         for batch in range(BATCHES):
             rate = learning_rate(settings.speed, len(losses) * BATCHES + batch)
-            batch_loss, by_w, by_v = problem.loss_and_gradients(w, v, preferences[batch_of == batch])
-            w = (w - rate * BATCHES * by_w / w_load) / (1 + rate * PENALTY / w_load)
-            v = (v - rate * BATCHES * by_v / v_load) / (1 + rate * PENALTY / v_load)
+            chosen = preferences[np.flatnonzero(batch_of == batch)]
+            batch_loss, by_w, by_v = problem.loss_and_gradients(w, v, chosen)
+            _descend(w, by_w, rate / w_load)
+            _descend(v, by_v, rate / v_load)
             loss += batch_loss
         losses.append((loss + PENALTY / 2 * float(np.vdot(w, w) + np.vdot(v, v))) / len(preferences))
         converged = len(losses) >= 10 and bool(
@@ -147,6 +132,13 @@ def fit_factorization(
 
     graders, answers = problem.graders.embed(w).astype(float), problem.answers.embed(v).astype(float)
     return Factorization(graders, answers, data.by_grader(uses) > 0, settings, len(losses), converged)
+
+
+def _descend(matrix: Floats, gradient: Floats, rate: Floats) -> None:
+    """Eq. 10 for one batch, in place, followed by the penalty's exact step."""
+    gradient *= BATCHES * rate
+    matrix -= gradient
+    matrix *= 1 / (1 + PENALTY * rate)
 
 
 def search_grid(

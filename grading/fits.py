@@ -10,7 +10,6 @@ from grading.dataset import Dataset, Floats, Mask
 from grading.factorization import (
     Factorization,
     Problem,
-    Representation,
     Settings,
     fit_factorization,
     search_grid,
@@ -20,6 +19,7 @@ from grading.model import ModelFit, evidence_by_answer, fit_model, refit_model
 from grading.options import Options
 from grading.preferences import Preferences, preference_judgements
 from grading.quality_priors import BellPrior, ShapedPrior
+from grading.representation import Features, Representation
 from grading.text_prior import predict_from_text, text_features
 from grading.words import Words, read_words, term_document_rows
 
@@ -32,6 +32,8 @@ class Fits:
     options: Options
     #: Told how far the grid search is, from 0 to 1.
     search_progress: Callable[[float], None] = lambda done: None
+    answer_features: tuple[Features, ...] = ()
+    grader_features: tuple[Features, ...] = ()
 
     def _random(self) -> np.random.Generator:
         # A fresh stream for each part, so that none depends on which others were computed before it.
@@ -91,9 +93,9 @@ class Fits:
         return None if self.options.method == "factorization-no-words" else self.words
 
     def _problem(self, words: Words | None) -> Problem:
-        features = (term_document_rows(words), words.known) if words else ()
-        answers = Representation(self.data.n_answers, *features)
-        return Problem(self.data, Representation(self.data.n_graders), answers)
+        terms = [Features(term_document_rows(words), words.known)] if words else []
+        answers = Representation(self.data.n_answers, *terms, *self.answer_features)
+        return Problem(self.data, Representation(self.data.n_graders, *self.grader_features), answers)
 
     @cached_property
     def trusting_model(self) -> ModelFit:

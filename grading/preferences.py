@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grading.dataset import Dataset, Indices, Mask
+from grading.dataset import Dataset, Indices
 
 # Pairs grow with the square of a grader's reviews. Beyond this many reviews, each one is paired with a
 # random sample of the others.
@@ -21,13 +21,13 @@ class Preferences:
     def __len__(self) -> int:
         return len(self.better)
 
-    def __getitem__(self, which: Indices | Mask) -> "Preferences":
-        return Preferences(self.better[which], self.worse[which])
+    def __getitem__(self, places: Indices) -> "Preferences":
+        return Preferences(self.better.take(places), self.worse.take(places))
 
 
 def preference_judgements(data: Dataset, random: np.random.Generator) -> Preferences:
     """Seat each grader's reviews in a ring, and pair each review with those that follow it."""
-    ring = np.lexsort((random.random(len(data.score)), data.grader))
+    ring = data.shuffled_by_grader(random)
     size = data.given[data.grader]
     first = data.first_review[data.grader]
     seat = np.arange(len(ring)) - first
@@ -41,5 +41,5 @@ def preference_judgements(data: Dataset, random: np.random.Generator) -> Prefere
 
     gap = data.score[one] - data.score[other]
     better, worse = np.where(gap > 0, one, other)[gap != 0], np.where(gap > 0, other, one)[gap != 0]
-    order = np.lexsort((worse, better))
-    return Preferences(better[order], worse[order])
+    # In the reviews' order, which a fit reads fastest.
+    return Preferences(*np.divmod(np.sort(better * len(ring) + worse), len(ring)))

@@ -7,7 +7,7 @@ AnswerId = TypeVar("AnswerId")
 GraderId = TypeVar("GraderId")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """Points that add up to the grade."""
 
@@ -20,7 +20,7 @@ class Explanation:
     staff: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AnswerGrade(Generic[AnswerId]):
     """One answer's grade. With nothing to go on, grade, rank, interval and explanation are all None."""
 
@@ -45,7 +45,7 @@ class AnswerGrade(Generic[AnswerId]):
     staff_priority: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class GraderGrade(Generic[GraderId]):
     grader: GraderId
     grade: float
@@ -58,7 +58,7 @@ class GraderGrade(Generic[GraderId]):
     cosine_grade: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Notice:
     """A warning about the data: a stable code and an English sentence."""
 
@@ -66,7 +66,7 @@ class Notice:
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class MethodQuality:
     """A method against the staff scores, each predicted by a fit that did not see it."""
 
@@ -76,7 +76,7 @@ class MethodQuality:
     answers: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result(Generic[AnswerId, GraderId]):
     #: Best first, then the answers without a grade.
     answers: tuple[AnswerGrade[AnswerId], ...]

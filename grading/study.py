@@ -175,7 +175,7 @@ def rankings(
 
 def _sample(data: Dataset, limit: int, seed: int) -> Dataset:
     """With the same seed, a higher limit only adds reviews."""
-    shuffled = np.lexsort((np.random.default_rng(seed).random(len(data.score)), data.grader))
+    shuffled = data.shuffled_by_grader(np.random.default_rng(seed))
     return data.keeping(np.argsort(shuffled) - data.first_review[data.grader] < limit)
 
 
