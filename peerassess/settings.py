@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "peerassess.grades",
     "peerassess.workflows",
     "peerassess.lms.transfers",
+    "peerassess.lms.lti",
     "peerassess.web",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -65,6 +66,8 @@ INSTALLED_APPS = [
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "template_partials",
 ]
 
@@ -113,16 +116,18 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served from where they are installed, so that there is no collecting step to forget.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "files"
+VECTOR_ROOT = DATA_DIR / "vectors"
 
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db("DATABASE_URL") | {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "peerassess.sqlite3"}}
-# Writers queue up instead of failing, and an acknowledged write survives a power cut.
+# Writers queue up instead of failing, an acknowledged write survives a power cut,
+    # and what is erased is overwritten.
 SQLITE_OPTIONS = {
     "transaction_mode": "IMMEDIATE",
     "timeout": 30,
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
 }
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = SQLITE_OPTIONS
@@ -134,7 +139,8 @@ CACHES = {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
+    },
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
@@ -147,6 +153,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "chores"
 CELERY_TASK_ROUTES = {
     "peerassess.runs.tasks.work_on_run": {"queue": "runs"},
+    "peerassess.workflows.tasks.purge_course": {"queue": "runs"},
+    "peerassess.groups.tasks.refresh_workspace": {"queue": "runs"},
     "peerassess.lms.transfers.tasks.work_on_transfer": {"queue": "runs"},
 }
 CELERY_WORKER_POOL = "threads"  # Runs compute in processes of their own, which a forked worker may not start.
@@ -165,19 +173,37 @@ CELERY_BEAT_SCHEDULE = {
         "options": {"expires": 30},
     },
     "sweep-runs": {"task": "peerassess.runs.tasks.sweep_runs", "schedule": 5, "options": {"expires": 60}},
+    "sweep-workspaces": {
+        "task": "peerassess.groups.tasks.sweep_workspaces",
+        "schedule": 5,
+        "options": {"expires": 60},
+    },
     "send-mail": {"task": "peerassess.courses.tasks.send_mail", "schedule": 60, "options": {"expires": 60}},
     "sweep-transfers": {
         "task": "peerassess.lms.transfers.tasks.sweep_transfers",
         "schedule": 60,
         "options": {"expires": 60},
     },
+    "sweep-platforms": {
+        "task": "peerassess.lms.lti.tasks.sweep_platforms",
+        "schedule": 30,
+        "options": {"expires": 30},
+    },
     "remind": {
         "task": "peerassess.workflows.tasks.send_reminders",
         "schedule": 300,
         "options": {"expires": 300},
     },
+    "sweep-purges": {
+        "task": "peerassess.workflows.tasks.sweep_purges",
+        "schedule": 300,
+        "options": {"expires": 300},
+    },
     "tidy-up": {"task": "peerassess.runs.tasks.tidy_up", "schedule": 300, "options": {"expires": 300}},
 }
+
+# Erasure calls these with each membership, for the apps that it may not import.
+ERASERS = ["peerassess.lms.erasure.erase_member"]
 
 # NAME=FILE_OR_MODEL, ...: fastText's vectors, an offline copy for an encoder, or a further sentence encoder.
 ENCODER_MODELS = env.dict("ENCODER_MODELS", default={})
@@ -235,6 +261,25 @@ if SENDS_MAIL:
     vars().update(env.email_url("EMAIL_URL"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"peerassess@{urlsplit(SITE_URL).hostname}"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["peerassess.api.authentication.PersonalToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["peerassess.api.authentication.Throttle"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "peerassess.api.formats.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "peerassess.api.errors.as_error",
+    "COERCE_DECIMAL_TO_STRING": False,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "peerassess API",
+    "VERSION": "1",
+    "DESCRIPTION": "Make a token on your profile page, and send it as `Authorization: Bearer TOKEN`.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["peerassess.api.reference.tighten"],
+    "SORT_OPERATIONS": False,
+}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
