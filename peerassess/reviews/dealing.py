@@ -105,7 +105,7 @@ def allocate_in_advance(assignment: Assignment, staff: Membership | None = None)
             assignment=assignment, defaults={"dealt_at": timezone.now()}
         )
         authors = assignment.authorships.filter(submission__in=assignment.submissions.in_pool())
-        students = Membership.objects.students().filter(pk__in=authors.values("member_id"))
+        students = Membership.objects.students().filter(pk__in=authors.values("member_id"), erased_at=None)
         graders = list(students.select_for_update(no_key=True).order_by("pk"))
         seats = _deal(assignment, {grader.pk: grader for grader in graders})
         added = _store(assignment, seats)

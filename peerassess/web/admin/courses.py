@@ -32,7 +32,7 @@ def courses(request: Request) -> HttpResponse:
     instructors = Membership.objects.active().filter(role=Role.INSTRUCTOR).order_by("name")
     is_student = Q(members__role=Role.STUDENT, members__status=Membership.Status.ACTIVE)
     listed = (
-        searched(request, Course.objects.all(), "name", "term")
+        searched(request, Course.objects.select_related("purge"), "name", "term")
         .annotate(students=Count("members", filter=is_student))
         .prefetch_related(Prefetch("members", instructors, to_attr="instructors"))
         .order_by(F("archived_at").desc(nulls_first=True), "-created_at", "pk")

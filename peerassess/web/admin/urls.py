@@ -3,6 +3,7 @@ from django.urls import include, path
 MODULES: list[str] = [
     "courses",
     "people",
+    "privacy",
     "runs",
     "schedules",
     "status",

@@ -1,0 +1,27 @@
+from collections.abc import Callable
+from tempfile import TemporaryFile
+from typing import IO
+
+from django.http import FileResponse
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from peerassess.web.rules import Request, signed_in
+from peerassess.workflows.privacy.export import export_own_data
+from peerassess.workflows.privacy.person import Person, person_with_account
+
+
+@signed_in
+@require_POST
+def download(request: Request) -> FileResponse:
+    return zip_download(export_own_data, person_with_account(request.user))
+
+
+def zip_download(export: Callable[[Person, IO[bytes]], None], person: Person) -> FileResponse:
+    file = TemporaryFile()  # noqa: SIM115  The response closes it.
+    export(person, file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename="peerassess-data.zip")
+
+
+urlpatterns = [path("profile/data/", download, name="profile-data")]

@@ -1,0 +1,96 @@
+"""Erasing a person. Their places stay, nameless, with every number, so nobody else's grade moves."""
+
+import logging
+
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.accounts.administration import set_rights
+from peerassess.accounts.models import AccountLink, User
+from peerassess.courses import log
+from peerassess.courses.models import Mail, Membership
+from peerassess.courses.roster import lock_roster
+from peerassess.grades.models import Release
+from peerassess.refusals import Conflict, Refused
+from peerassess.runs.models import Run
+from peerassess.submissions.names import Names
+from peerassess.workflows.privacy.person import Person
+from peerassess.workflows.privacy.writings import erase_writings, work_of
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def erase(admin: User, person: Person) -> None:
+    account = person.account
+    if account == admin:
+        raise Refused(_("You cannot erase yourself. Ask another admin."))
+    if account:
+        set_rights(admin, account, is_admin=False, can_teach=False, is_active=False)
+    names = _names_of(person)
+    for member in person.places:
+        _erase_place(member, names)
+    if account:
+        _erase_account(account)
+    transaction.on_commit(empty_write_ahead_log)
+    logger.info("Admin %s erased memberships %s", admin.pk, [member.pk for member in person.places])
+
+
+def empty_write_ahead_log() -> None:
+    """SQLite overwrites what is deleted, but its log holds earlier copies of those pages."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _names_of(person: Person) -> Names:
+    on_rosters, account = Names.of(person.places), person.account
+    if account is None:
+        return on_rosters
+    own = filter(None, [account.username, account.email, account.verified_login])
+    return Names((*on_rosters.names, account.name), (*on_rosters.identifiers, *own))
+
+
+def _erase_place(member: Membership, names: Names) -> None:
+    lock_roster(member.course)
+    row = Membership.objects.filter(pk=member.pk)
+    if row.filter(status=Membership.Status.PENDING).delete()[0]:
+        return
+    # A name is masked in its bearer's texts, so no part of this one is a word or a number.
+    name = _("[erased #%(number)s]") % {"number": member.pk}
+    row.update(user=None, name=name, email="", login="", student_id="", erased_at=timezone.now())
+    _refuse_while_jobs_hold_text(member)
+    erase_writings(member, names)
+    member.personal_links.all().delete()
+    member.mail.all().delete()
+    for eraser in settings.ERASERS:
+        import_string(eraser)(member)
+    log.record_by_admin(member.course, gettext_noop("erased a person"), subject_id=member.pk)
+
+
+def _refuse_while_jobs_hold_text(member: Membership) -> None:
+    """They would write back what they had read. The lock keeps waiting runs from starting meanwhile."""
+    runs = Run.objects.active().filter(assignment__in=work_of(member).values("assignment"))
+    releases = Release.objects.filter(assignment__course=member.course, state=Release.State.UNDER_WAY)
+    if any(run.state == Run.State.RUNNING for run in runs.select_for_update()) or releases.exists():
+        message = _("A run or a release is under way in %(course)s. Try again when it has finished.")
+        raise Conflict(message % {"course": member.course})
+
+
+def _erase_account(account: User) -> None:
+    signed_in = [
+        each.pk
+        for each in Session.objects.iterator()
+        if each.get_decoded().get(SESSION_KEY) == str(account.pk)
+    ]
+    Session.objects.filter(pk__in=signed_in).delete()
+    if account.email_is_verified:
+        Mail.objects.filter(address=account.email).delete()
+    AccountLink.objects.filter(issued_by=account).update(issued_by=None)
+    account.delete()

@@ -1,0 +1,118 @@
+"""Erasing what one member of a course wrote, and what the models derived from it.
+
+Work that has another author stays, since it is theirs too, with this one's name masked in it.
+"""
+
+from functools import partial
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.courses.models import Membership, Team
+from peerassess.groups.erasure import forget_texts
+from peerassess.groups.models import Group, Seat, Suggestion
+from peerassess.reviews.loads import cancel, free_leases
+from peerassess.reviews.models import Flag, Score
+from peerassess.runs.encoders import delete_vectors
+from peerassess.runs.models import Cluster, NearCopy, Placement
+from peerassess.submissions.attachments import delete_attachments
+from peerassess.submissions.models import Attachment, Draft, Submission
+from peerassess.submissions.names import Names
+from peerassess.workflows.privacy.rewriting import blank, rewrite_reasons, rewrite_rows, rewrite_work
+
+
+def erase_writings(member: Membership, names: Names) -> None:
+    others = member.course.members.filter(erased_at=None).exclude(pk=member.pk)
+    for work in work_of(member).select_related("assignment"):
+        if others.filter(submissions=work).exists():
+            rewrite_work(work, names.mask)
+            _unname_files(Attachment.objects.filter(versions__submission=work), member, names)
+        else:
+            _erase_work(work)
+        forget_texts(work.assignment)
+    _erase_drafts(member, names, others)
+    _erase_reviews(member)
+    # What is left of their uploads belongs to a team that they were in when it handed nothing in.
+    _unname_files(member.attachments.all(), member, names)
+    rewrite_reasons(others.filter(submissions__in=work_of(member)), names.mask)
+    rewrite_reasons(Membership.objects.filter(pk=member.pk), blank)
+    member.appeals.filter(outcome="").exclude(answer__submission__authors__in=others).delete()
+    member.appeals.update(reason="")
+
+
+def work_of(member: Membership) -> QuerySet[Submission]:
+    """All that they had a hand in."""
+    return Submission.objects.filter(
+        Q(pk__in=member.authorships.values("submission")) | Q(pk__in=member.former_submissions.values("pk"))
+    )
+
+
+def _erase_work(work: Submission) -> None:
+    rewrite_work(work, blank)
+    work.answers.update(is_opaque=True)
+    files = Attachment.objects.filter(versions__submission=work)
+    delete_attachments(Attachment.objects.filter(pk__in=files.values("pk")))
+    _erase_groupings(work)
+    transaction.on_commit(partial(delete_vectors, work.assignment))
+    # Once reviewing is over it stays in the pool: its scores are what its reviewers are graded on.
+    if phase_of(work.assignment) not in (Phase.GRADING, Phase.RELEASED):
+        Submission.objects.filter(pk=work.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+
+
+def _erase_groupings(work: Submission) -> None:
+    placed = Placement.objects.filter(answer__submission=work)
+    Cluster.objects.filter(pk__in=placed.values("cluster")).update(phrases=[])
+    for model in (Placement, Seat, Suggestion):
+        model.objects.filter(answer__submission=work).delete()
+    Group.objects.filter(typical__submission=work).update(typical=None)
+    NearCopy.objects.filter(Q(first__submission=work) | Q(second__submission=work)).delete()
+    for cluster in Cluster.objects.filter(typical__submission=work):
+        if next_best := cluster.placements.order_by("order").first():
+            cluster.typical_id = next_best.answer_id
+            cluster.save(update_fields=["typical"])
+        else:
+            cluster.delete()
+
+
+def _erase_drafts(member: Membership, names: Names, others: QuerySet[Membership]) -> None:
+    teams = Team.objects.filter(Q(members=member) | Q(pk__in=member.former_teams.values("team")))
+    drafts = Draft.objects.filter(Q(member=member) | Q(team__in=teams))
+    shared = drafts.filter(team__in=others.exclude(team=None).values("team"))
+    own = drafts.exclude(pk__in=shared.values("pk"))
+    delete_attachments(Attachment.objects.filter(draft__in=own, versions=None))
+    own.delete()
+    rewrite_rows(shared, names.mask, "texts")
+    _unname_files(Attachment.objects.filter(draft__in=shared), member, names)
+    for team in teams.distinct():
+        if names.found_in(team.name):
+            Team.objects.filter(pk=team.pk).update(name=f"{names.mask(team.name)[:180]} {team.pk}")
+
+
+def _erase_reviews(member: Membership) -> None:
+    cancel(member.reviews.peer().unfinished().select_for_update(no_key=True).order_by("pk"))
+    free_leases(member)
+    member.reviews.update(draft={}, decline_reason="")
+    member.practice_reviews.update(comment="")
+    Score.objects.filter(review__grader=member).update(comment="")
+    Flag.objects.filter(raised_by=member).delete()
+    Flag.objects.filter(review__grader=member).update(reason="")
+
+
+def _unname_files(files: QuerySet[Attachment], member: Membership, names: Names) -> None:
+    """Where a shared file may name them, its cleaned copy takes the place of the original."""
+    for file in files.distinct():
+        is_named = names.found_in(file.name) or names.found_in(file.text) or file.names_hidden
+        if is_named or file.uploaded_by_id == member.pk:
+            file.name, file.text = f"attachment.{file.kind}", names.mask(file.text)
+            file.size = default_storage.size(file.copy_path)
+            file.save(update_fields=["name", "text", "size"])
+            transaction.on_commit(partial(_replace_original, file))
+
+
+def _replace_original(file: Attachment) -> None:
+    default_storage.delete(file.original_path)
+    with default_storage.open(file.copy_path) as copy:
+        default_storage.save(file.original_path, copy)

@@ -1,0 +1,181 @@
+import pytest
+from django.contrib.sessions.models import Session
+from django.urls import reverse
+
+from peerassess.accounts.models import User
+from peerassess.grades.computed import grades_of
+from peerassess.grades.preview import preview_release
+from peerassess.grades.queue import waiting
+from peerassess.refusals import Refused
+from peerassess.reviews.leases import lease_review
+from peerassess.reviews.models import Score
+from peerassess.runs.attempts import claim
+from peerassess.runs.control import start_run
+from peerassess.runs.execution import execute
+from peerassess.submissions.names import MASK
+from peerassess.workflows.privacy.erasure import erase
+from peerassess.workflows.privacy.person import person_with_account
+from tests.factories import make_assignment, make_member, make_submission
+from tests.grades.classes import give_score, make_class
+from tests.pages import rows_of, text_of
+from tests.reviews.classes import assert_sound, reviewing_class
+from tests.workflows.privacy.planted import TEAM_TEXT
+from tests.workflows.privacy.traces import columns_holding, files_holding, free_form_columns
+
+# Every other free-form column must get the marker in planted.py, and so be shown to lose it.
+IMPERSONAL = {
+    "accounts_user": "password",
+    "accounts_accountlink": "key_hash",
+    "accounts_token": "key_hash",
+    "courses_course": "name term time_zone join_code",
+    "courses_section": "name",
+    "courses_personallink": "key_hash",
+    "courses_event": "action about before after",
+    "courses_mail": "key",
+    "assignments_assignment": "title instructions method encoder algorithm",
+    "assignments_question": "title prompt reference",
+    "assignments_criterion": "title",
+    "assignments_level": "title description",
+    "reviews_score": "levels",
+    "reviews_staffscore": "levels",
+    "reviews_example": "text levels comment",
+    "reviews_practicereview": "levels",
+    "runs_run": "method parameters version error key",
+    "runs_part": "text_digest warnings parameters comparison elbow trained_on",
+    "runs_snapshot": "prompt reference arrays",
+    "runs_pulse": "process",
+    "groups_workspace": "basis error",
+    "groups_group": "name",
+    "groups_step": "answers",
+    "grades_release": "fingerprint",
+    "grades_releasedgrade": "digest",
+    "transfers_file": "kind",
+    "lti_platform": "name issuer client_id deployment_ids login_url token_url keys_url token_audience private_key",
+    "lti_connection": "context_id title members_url columns_url sync_counts sync_error",
+    "lti_link": "resource_id title named column_url",
+    "lti_column": "url",
+}
+
+
+def erase_on_the_page(client, user):
+    response = client.post(reverse("admin-people-data", args=[user.pk]), {"name": user.name}, follow=True)
+    assert "The person is erased." in text_of(response)
+
+
+def numbers(assignment):
+    grades = {pk: (each.author, each.grader, each.final) for pk, each in grades_of(assignment).items()}
+    pinned = set(assignment.released_grades.values_list("member", "author", "grader", "final", "is_current"))
+    return grades, pinned, set(Score.objects.values_list("pk", "value"))
+
+
+def test_no_table_and_no_file_keeps_a_trace(planted, admin, client_of):
+    impersonal = {f"{table}.{column}" for table, columns in IMPERSONAL.items() for column in columns.split()}
+    assert free_form_columns() - columns_holding(planted.marker) - impersonal == set()
+    assert {path.name for path in files_holding(planted.marker)} >= {"original", "vectors"}
+    session = client_of(planted.member).session
+
+    erase_on_the_page(client_of(admin), planted.member.user)
+
+    assert columns_holding(planted.marker) == set()
+    assert files_holding(planted.marker) == set()
+    assert not Session.objects.filter(pk=session.session_key).exists()
+
+
+def test_everyone_else_keeps_their_grades_and_their_work(planted, admin, instructor, client_of):
+    alone, together, teammate = planted.alone, planted.together, client_of(planted.teammate)
+    before = [numbers(alone), numbers(together)]
+
+    erase_on_the_page(client_of(admin), planted.member.user)
+
+    assert [numbers(alone), numbers(together)] == before
+    assert preview_release(alone).changes == preview_release(together).changes == []
+    answer = planted.teammate.submissions.get(assignment=together).answers.get()
+    assert answer.text == f"{TEAM_TEXT} By {MASK} and Tom Mate."
+    original = reverse("attachment-original", args=[together.public_id, answer.attachments.get().public_id])
+    assert b"".join(teammate.get(original).streaming_content).startswith(b"\xff\xd8")
+    assert f"Well done, {MASK} and Tom." in text_of(
+        teammate.get(reverse("result", args=[together.public_id]))
+    )
+    reviewed = client_of(planted.others[1]).get(reverse("result", args=[alone.public_id]))
+    assert "Reviewer 2" in text_of(reviewed)
+    assert "Too short." in text_of(reviewed)
+
+    rows = rows_of(client_of(instructor).get(reverse("staff-grades", args=[alone.public_id])))
+    assert any(row[0].startswith(f"[erased #{planted.member.pk}]") for row in rows)
+    run = execute(start_run(alone, "grading"))
+    assert run.parts.get().peer_scores == Score.objects.counted().filter(review__assignment=alone).count()
+
+
+def test_a_teams_work_goes_with_its_last_author(admin, course):
+    first, second = make_member(course), make_member(course)
+    answer = make_submission(make_assignment(course, "grading"), first, second, text="Ours.").answers.get()
+    texts = []
+    for author in (first, second):
+        erase(admin, person_with_account(author.user))
+        answer.refresh_from_db()
+        texts.append(answer.readable_text)
+    assert texts == ["Ours.", None]
+    assert not waiting(answer.submission.assignment).exists()
+
+
+def test_work_that_is_still_being_reviewed_leaves_the_pool(admin, course):
+    assignment, (erased, grader) = reviewing_class(course, 2)
+    leases = [lease_review(erased, assignment), lease_review(grader, assignment)]
+
+    erase(admin, person_with_account(erased.user))
+
+    assert [assignment.reviews.get(pk=each.pk).state for each in leases] == ["cancelled", "cancelled"]
+    assert grades_of(assignment)[grader.pk].reviews_required == 0
+    assert_sound(assignment)
+
+
+def test_a_roster_row_without_an_account_is_found_and_erased(admin, course, client_of):
+    row, client = make_member(course, user=None, name="Qzxrow Nobody", student_id="qzxrow7"), client_of(admin)
+    make_submission(make_assignment(course, "grading"), row, text="Imported qzxrow.")
+    listed = reverse("admin-people-rows", query={"q": "qzxrow7"})
+    assert [cells[0] for cells in rows_of(client.get(listed))] == ["Qzxrow Nobody"]
+    page = reverse("admin-people-rows-data", args=[row.pk])
+
+    assert "nothing was deleted" in text_of(client.post(page, {"name": "Somebody Else"}))
+    assert columns_holding("qzxrow")
+    client.post(page, {"name": "qzxrow  nobody"})
+
+    assert columns_holding("qzxrow") == set()
+    assert client.get(page).status_code == 404
+
+
+@pytest.mark.parametrize("is_verified", [True, False])
+def test_only_a_confirmed_address_takes_unclaimed_rows_along(admin, course, student, is_verified):
+    User.objects.filter(pk=student.user_id).update(email="ada@example.edu", email_is_verified=is_verified)
+    row = make_member(course, user=None, email="ada@example.edu")
+
+    erase(admin, person_with_account(User.objects.get(pk=student.user_id)))
+
+    row.refresh_from_db()
+    assert bool(row.erased_at) == is_verified
+
+
+def test_what_staff_wrote_stays_with_the_course(admin, course, assistant):
+    graded = make_class(course)
+    give_score(assistant, graded.answer(), 4, "Mind the units.")
+
+    erase(admin, person_with_account(assistant.user))
+
+    assert list(graded.answer().staff_scores.values_list("value", "comment")) == [(4, "Mind the units.")]
+    assert columns_holding(assistant.name.lower()) == set()
+
+
+def test_a_run_under_way_postpones_it_and_nothing_is_half_erased(admin, course):
+    graded = make_class(course)
+    student = graded.students[0]
+    claim(start_run(graded.assignment, "clustering").pk)
+
+    with pytest.raises(Refused, match="under way"):
+        erase(admin, person_with_account(student.user))
+
+    assert course.members.filter(user__is_active=True, name=student.name, erased_at=None).exists()
+
+
+def test_admins_cannot_erase_themselves(admin, client_of):
+    response = client_of(admin).post(reverse("admin-people-data", args=[admin.pk]), {"name": admin.name})
+    assert "You cannot erase yourself" in text_of(response)
