@@ -19,12 +19,13 @@ from peerassess.grades.models import Claim
 from peerassess.refusals import Conflict
 from peerassess.reviews.models import Flag, Score, StaffScore
 from peerassess.runs.models import AnswerResult, Kind, Run
-from peerassess.submissions.models import Answer
+from peerassess.submissions.models import Answer, Authorship
 
 ENOUGH_REVIEWS = 2
 DISAGREEMENT = 2.5  # Standard deviation of the peers' scores, in points.
 WIDE_INTERVAL = 1.25  # Times the question's mean width,
 NARROW_INTERVAL = 3  # and never fewer points than this.
+DOUBTED_SHARE = 0.05  # Of a question's answers, the most that either doubt brings into the queue.
 CHECKED_SHARE = 0.03
 CALIBRATING_SHARE = 0.1
 CLAIM_TIME = timedelta(minutes=30)
@@ -58,8 +59,9 @@ WHOLE = Share()
 
 def waiting(assignment: Assignment, share: Share = WHOLE) -> QuerySet[Answer]:
     """Answers in the queue, most urgent first, each with its most urgent `reason`."""
-    answers = Answer.objects.in_pool().filter(submission__assignment=assignment)
-    answers = answers.annotate(reason=Case(*_reasons(assignment), output_field=models.IntegerField()))
+    answers = _markable(assignment).annotate(
+        reason=Case(*_reasons(assignment), output_field=models.IntegerField())
+    )
     limits = {"question": share.question_id, "submission__section": share.section_id, "reason": share.reason}
     answers = answers.filter(**{name: value for name, value in limits.items() if value is not None})
     return answers.filter(reason__isnull=False).order_by(
@@ -74,7 +76,7 @@ def count_by_reason(assignment: Assignment, share: Share = WHOLE) -> dict[Reason
 
 def scores_wanted(assignment: Assignment) -> dict[int, int]:
     """By question id, how many more scores by hand would make a tenth of its answers."""
-    answers = Answer.objects.in_pool().filter(submission__assignment=assignment)
+    answers = _markable(assignment)
     by_hand = Exists(StaffScore.objects.filter(answer=OuterRef("pk"), origin=StaffScore.Origin.HAND))
     counts = answers.values_list("question").annotate(Count("pk"), scored=Count("pk", filter=Q(by_hand)))
     return {pk: max(0, ceil(total * CALIBRATING_SHARE) - scored) for pk, total, scored in counts}
@@ -110,6 +112,14 @@ def release_claims(marker: Membership, assignment: Assignment) -> None:
 
 def holder_of(answer: Answer) -> Membership | None:
     return Membership.objects.filter(claims__answer=answer, claims__expires_at__gt=timezone.now()).first()
+
+
+def _markable(assignment: Assignment) -> QuerySet[Answer]:
+    """The pool, less the work that was erased with its last author."""
+    remaining = Authorship.objects.filter(submission=OuterRef("submission"), member__erased_at=None)
+    erased = assignment.authorships.filter(~Exists(remaining), member__erased_at__isnull=False)
+    answers = Answer.objects.in_pool().filter(submission__assignment=assignment)
+    return answers.exclude(submission__in=erased.values("submission"))
 
 
 @transaction.atomic
@@ -153,18 +163,19 @@ def _doubts(assignment: Assignment, run: Run) -> list[When]:
     def among(results: QuerySet[AnswerResult], reason: Reason) -> When:
         return When(pk__in=results.values("answer"), then=reason)
 
-    results = run.answer_results.filter(is_estimate=False).alias(width=F("high") - F("low"))
-    widths = results.values_list("question").annotate(mean_width=Avg("width"))
+    results = run.answer_results.filter(is_estimate=False, is_staff_scored=False)
+    results = results.alias(width=F("high") - F("low"))
+    disputed, wide = [], []
+    for pk, count, mean_width in results.values_list("question").annotate(Count("pk"), mean=Avg("width")):
+        of_question, most = results.filter(question=pk), ceil(count * DOUBTED_SHARE)
+        disputed.append(of_question.filter(spread__gte=DISAGREEMENT).order_by("-spread", "answer")[:most])
+        widest = of_question.filter(width__gt=max(NARROW_INTERVAL, WIDE_INTERVAL * mean_width))
+        wide.append(widest.order_by("-width", "answer")[:most])
     unscored = results.exclude(Exists(StaffScore.objects.filter(answer=OuterRef("answer"))))
-    useful = unscored.filter(answer__submission__withdrawn_at=None).order_by("-usefulness", "answer")
+    useful = unscored.filter(answer__in=_markable(assignment)).order_by("-usefulness", "answer")
     return [
-        among(results.filter(spread__gte=DISAGREEMENT), Reason.DISAGREEMENT),
-        *(
-            among(
-                results.filter(question=pk, width__gt=max(NARROW_INTERVAL, WIDE_INTERVAL * mean)), Reason.WIDE
-            )
-            for pk, mean in widths
-        ),
+        *(among(each, Reason.DISAGREEMENT) for each in disputed),
+        *(among(each, Reason.WIDE) for each in wide),
         When(submission__shuffle__lt=CHECKED_SHARE, then=Reason.RANDOM),
         *(
             among(useful.filter(question=pk)[:wanted], Reason.CALIBRATES)

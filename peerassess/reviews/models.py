@@ -55,7 +55,7 @@ class Review(models.Model):
     opened_at = models.DateTimeField(null=True, blank=True)
     is_manual = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True, blank=True)
-    finished_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)  # Or last corrected.
     excluded_at = models.DateTimeField(null=True, blank=True)
     decline_reason = models.TextField(blank=True)
     decline_resolved_at = models.DateTimeField(null=True, blank=True)

@@ -30,7 +30,7 @@ def test_each_answer_comes_once_with_its_most_urgent_reason(course):
     group.set_result(0, usefulness=0.9)
     group.assignment.submissions.filter(pk=group.submissions[1].pk).update(shuffle=0.01)
     group.set_result(2, low=1, high=10)
-    group.set_result(3, spread=3, low=1, high=10)
+    group.set_result(3, spread=3, low=2, high=10)
     group.submissions[4].reviews.all().delete()
     group.set_result(4, is_estimate=True, mean=None)
     group.submissions[5].reviews.filter(grader=group.students[4]).update(state="leased")
@@ -38,6 +38,24 @@ def test_each_answer_comes_once_with_its_most_urgent_reason(course):
     flag_review(group.students[7], group.submissions[7].reviews.first(), "Insulting.")
     assert reasons(group.assignment) == [(group.answer(7 - place).pk, place + 1) for place in range(8)]
     assert count_by_reason(group.assignment) == dict.fromkeys(list(Reason)[:8], 1)
+
+
+def test_only_the_most_doubtful_come_and_scoring_them_brings_no_more(course, assistant):
+    group = make_class(course, 21)
+    for student in range(10):
+        group.set_result(student, spread=3 + student / 10)
+    disputed = Share(reason=Reason.DISAGREEMENT)
+    assert set(waiting(group.assignment, disputed)) == {group.answer(8), group.answer(9)}
+    give_score(assistant, group.answer(9), 5)
+    assert set(waiting(group.assignment, disputed)) == {group.answer(8)}
+
+
+def test_staff_scores_make_no_other_interval_look_wide(course):
+    group = make_class(course)
+    group.run.answer_results.update(low=5, high=9)
+    for student in (0, 1):
+        group.set_result(student, low=7, high=7, is_staff_scored=True)
+    assert Reason.WIDE not in count_by_reason(group.assignment)
 
 
 def test_a_score_settles_everything_but_a_flag(course, assistant):

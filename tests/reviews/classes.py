@@ -43,7 +43,9 @@ def assert_sound(assignment):
     reviews = assignment.reviews.peer()
     written = set(assignment.authorships.values_list("member", "submission"))
     assert not written & set(reviews.values_list("grader", "submission"))
-    counted = reviews.filter(excluded_at=None).exclude(state__in=[Review.State.EXPIRED, Review.State.CANCELLED])
+    counted = reviews.filter(excluded_at=None).exclude(
+        state__in=[Review.State.EXPIRED, Review.State.CANCELLED]
+    )
     assert +Counter(dict(assignment.submissions.values_list("pk", "load"))) == Counter(
         counted.values_list("submission", flat=True)
     )

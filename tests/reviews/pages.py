@@ -25,5 +25,3 @@ def review_all(client, assignment):
         assert "Your review is saved" in send(client, review).text
         reviewed.append(review.submission)
     return reviewed
-
-

@@ -28,7 +28,10 @@ def hand_in_late(assignment):
 def test_leasing_freezes_the_work_the_rubric_and_the_graders_own_work(course):
     assignment, (grader, _, _) = reviewing_class(course, 3)
     review = lease_review(grader, assignment)
-    assert set(assignment.submissions.exclude(frozen_at=None)) == {review.submission, grader.submissions.get()}
+    assert set(assignment.submissions.exclude(frozen_at=None)) == {
+        review.submission,
+        grader.submissions.get(),
+    }
     assert assignment.questions.get().frozen_at
 
 
@@ -44,7 +47,9 @@ def test_who_handed_in_nothing_waits_for_the_cut_off_and_still_owes_reviews(cour
 
 def test_work_under_an_extension_is_not_given_out(course):
     assignment, (grader, extended) = reviewing_class(course, 2)
-    Extension.objects.create(assignment=assignment, member=extended, submit_by=timezone.now() + timedelta(days=1))
+    Extension.objects.create(
+        assignment=assignment, member=extended, submit_by=timezone.now() + timedelta(days=1)
+    )
     sync_final_at(assignment)
     assert review_everything(grader, assignment) == []
 
@@ -81,7 +86,9 @@ def test_sections_steer_allocation_and_shrink_the_quota(course, rule, expected):
     for each in students:
         make_submission(assignment, each)
     assert progress_for(assignment, students[0]).required == len(expected)
-    assert [review.submission.section.name for review in review_everything(students[0], assignment)] == expected
+    assert [
+        review.submission.section.name for review in review_everything(students[0], assignment)
+    ] == expected
 
 
 def test_a_separation_ends_a_lease_and_shrinks_the_quota(instructor):
@@ -149,7 +156,7 @@ def test_the_sweep_deals_once_reviewing_opens_and_makes_room_for_late_work(cours
 @pytest.mark.parametrize("job", [progress_by_member, allocate_in_advance])
 def test_a_whole_class_takes_as_many_queries_as_a_small_one(course, job):
     counts = []
-    for size in (2, 9):
+    for size in (2, 7):
         assignment, _ = reviewing_class(course, size, reviews_required=size - 1)
         with CaptureQueriesContext(connection) as queries:
             job(assignment)

@@ -53,14 +53,20 @@ def test_returning_graders_race_with_the_expiry_of_their_leases(course):
     assignment, students = reviewing_class(course, 12)
     held = [(student, lease_review(student, assignment)) for student in students[:6]]
     assignment.reviews.update(expires_at=timezone.now() - timedelta(minutes=1))
-    at_once([partial(finish, *each) for each in held] + [partial(lease_review, s, assignment) for s in students[6:]])
+    at_once(
+        [partial(finish, *each) for each in held]
+        + [partial(lease_review, s, assignment) for s in students[6:]]
+    )
     assert assignment.reviews.done().count() == 6
     assert_sound(assignment)
 
 
 def test_two_dealers_race_with_students(course):
     assignment, students = reviewing_class(course, 8)
-    at_once([partial(allocate_in_advance, assignment)] * 2 + [partial(review_everything, s, assignment) for s in students])
+    at_once(
+        [partial(allocate_in_advance, assignment)] * 2
+        + [partial(review_everything, s, assignment) for s in students]
+    )
     assert assignment.reviews.done().count() == assignment.reviews.count() == 32
     assert_sound(assignment)
 

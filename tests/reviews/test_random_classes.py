@@ -132,7 +132,9 @@ class Class:
 
 @examples
 @given(
-    events=st.lists(st.tuples(st.sampled_from(EVENTS), st.integers(0, 30), st.integers(0, 30)), min_size=20, max_size=40),
+    events=st.lists(
+        st.tuples(st.sampled_from(EVENTS), st.integers(0, 30), st.integers(0, 30)), min_size=20, max_size=40
+    ),
     in_teams=st.booleans(),
     sections=st.sampled_from(["any", "within", "across"]),
     seed=st.integers(0, 1000),
@@ -140,13 +142,17 @@ class Class:
 def test_any_order_of_events_keeps_the_rules(instructor, events, in_teams, sections, seed):
     random.seed(seed)
     with transaction.atomic(), time_machine.travel(timezone.now()) as clock:
-        played = Class(instructor, clock, in_teams=in_teams, sections=sections, reviews_required=2, lease_hours=1)
+        played = Class(
+            instructor, clock, in_teams=in_teams, sections=sections, reviews_required=2, lease_hours=1
+        )
         for event in events:
             played.play(*event)
         assignment = played.assignment
         assert_sound(assignment)
         assert all(played.allows(each.grader, each.submission) for each in assignment.reviews.under_way())
-        assert progress_by_member(assignment) == {each.pk: progress_for(assignment, each) for each in played.students}
+        assert progress_by_member(assignment) == {
+            each.pk: progress_for(assignment, each) for each in played.students
+        }
         transaction.set_rollback(True)
 
 
@@ -193,6 +199,5 @@ def test_a_class_with_idle_and_late_students_is_covered(course, record_property)
         counts = list(with_review_counts(assignment).values_list("finished", flat=True))
     covered = sum(count >= 2 for count in counts) / 200
     record_property("share with two reviews or more", covered)
-    print(covered, sorted(counts))
     assert sum(counts) == pytest.approx(140 * 4)
     assert covered >= 0.9
