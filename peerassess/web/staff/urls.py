@@ -5,11 +5,11 @@ MODULES: list[str] = [
     "runs.history",
     "runs.results",
     "grades",
+    "course",  # Before the overview, whose route would take "new" for the id of a course.
     "overview",
     "imports",
     "exports",
     "view_as",
-    "course",
     "log",
     "people.roster",
     "people.person",
