@@ -1,7 +1,7 @@
 """What people write: Markdown with math and code, checked on entry and made safe on display."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -88,16 +88,28 @@ def _parsed(text: str) -> list[Token]:
                 message = _("Lists, quotations or emphasis are nested more than %(limit)d levels deep.")
                 raise Refused(message % {"limit": MAX_NESTING})
             if token.type.startswith("math"):
-                _check_formula(token.content)
+                token.meta["html"] = _typeset(token.content, displayed=token.type != "math_inline")
     return tokens
 
 
-def _check_formula(latex: str) -> None:
+def _typeset(latex: str, displayed: bool) -> str:
     if len(latex) > MAX_FORMULA_LENGTH:
         message = _("A formula is longer than %(limit)d characters. Split it, or look for a missing $.")
         raise Refused(message % {"limit": MAX_FORMULA_LENGTH})
-    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall(r"(?<!\\)[{}]", latex))
-    if max(depths, default=0) > MAX_FORMULA_NESTING:
+    _check_depth(1 if brace == "{" else -1 for brace in re.findall(r"(?<!\\)[{}]", latex))
+    try:
+        # Without macros, a formula cannot grow much beyond its source.
+        converter = LatexToMathML(max_expansions=0, fancy_error=False)
+        html = converter.convert_with_local_state(latex, displaystyle=displayed)
+    except LatexError:
+        html = f'<code class="unread-formula">{escape(latex)}</code>'
+    # Commands nest without braces too, and it is the reader's browser that must lay them out.
+    _check_depth(-1 if closes else 1 for closes in re.findall(r"<(/?)[^>]*(?<!/)>", html))
+    return f'<span class="formula" tabindex="0">{html}</span>' if displayed else html
+
+
+def _check_depth(steps: Iterable[int]) -> None:
+    if max(accumulate(steps), default=0) > MAX_FORMULA_NESTING:
         message = _("A formula is nested more than %(limit)d levels deep.")
         raise Refused(message % {"limit": MAX_FORMULA_NESTING})
 
@@ -108,15 +120,7 @@ def _math_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _formula(_renderer: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
-    token = tokens[index]
-    displayed = token.type != "math_inline"
-    try:
-        # Without macros, a formula cannot grow much beyond its source.
-        converter = LatexToMathML(max_expansions=0, fancy_error=False)
-        html = converter.convert_with_local_state(token.content, displaystyle=displayed)
-    except LatexError:
-        html = f'<code class="unread-formula">{escape(token.content)}</code>'
-    return f'<span class="formula" tabindex="0">{html}</span>' if displayed else html
+    return tokens[index].meta["html"]
 
 
 def _code(code: str, language: str, _attributes: str) -> str:

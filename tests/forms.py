@@ -8,4 +8,6 @@ def form_data(response, containing):
     form = next(
         form for form in html.fromstring(response.content.decode()).forms if containing in form.fields
     )
+    for area in form.iter("textarea"):
+        area.text = (area.text or "").removeprefix("\n")  # Browsers drop it, and lxml does not.
     return dict(form.form_values())

@@ -38,9 +38,11 @@ def claim(member: Membership, user: User) -> None:
     waiting(member.course).filter(user=user).delete()
     if held := member.course.members.filter(user=user).first():
         raise Refused(_("This account already has a place in the course, as %s.") % held)
-    if not unclaimed(member.course.members.filter(pk=member.pk)).update(user=user):
+    # A roster that listed only addresses or numbers gets its names as people join.
+    name = member.name if member.is_named else user.name
+    if not unclaimed(member.course.members.filter(pk=member.pk)).update(user=user, name=name):
         raise Conflict(_("%s's place on the roster has already been claimed, or was dropped.") % member)
-    member.user = user
+    member.user, member.name = user, name
     links.cancel(member.personal_links.all())
 
 

@@ -109,6 +109,7 @@ def _check(course: Course) -> None:
 def _instructor(course: Course, user: User) -> Membership:
     standing = {"role": Role.INSTRUCTOR, "status": Membership.Status.ACTIVE}
     details = {"name": user.name, "email": user.email}
-    return course.members.update_or_create(user=user, defaults=standing, create_defaults=standing | details)[
-        0
-    ]
+    member, _is_new = course.members.update_or_create(
+        user=user, defaults=standing, create_defaults=standing | details
+    )
+    return member

@@ -104,6 +104,11 @@ class Membership(models.Model):
         return self.name
 
     @property
+    def is_named(self) -> bool:
+        """A row that came without a name goes by one of its identifiers."""
+        return self.name not in (self.email, self.login, self.student_id)
+
+    @property
     def is_staff(self) -> bool:
         return self.role != Role.STUDENT
 

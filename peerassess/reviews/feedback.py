@@ -13,7 +13,7 @@ from peerassess.courses.models import Membership
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.models import Flag, Review, Score
 from peerassess.reviews.moderation import checked_reason
-from peerassess.submissions.names import Names
+from peerassess.submissions.authors import names_of
 
 
 class Helpfulness(models.IntegerChoices):
@@ -47,7 +47,7 @@ def feedback_for(author: Membership, assignment: Assignment) -> list[PeerFeedbac
         assignment.reviews.done()
         .filter(submission__authorships__member=author)
         .annotate(flagged=Exists(Flag.objects.filter(review=OuterRef("pk"), raised_by=author)))
-        .select_related("grader")
+        .select_related("grader__user")
         .order_by("public_id")
     )
     scores = Score.objects.select_related("answer").order_by("answer__question__position", "answer__question")
@@ -81,7 +81,7 @@ def _refuse_unless_received(author: Membership, review: Review) -> None:
 
 
 def _marks(review: Review) -> tuple[PeerMark, ...]:
-    grader = Names.of([review.grader])
+    grader = names_of([review.grader])
     return tuple(
         PeerMark(each.answer.question_id, each.value, tuple(each.levels), grader.mask(each.comment))
         for each in review.scores.all()

@@ -19,6 +19,7 @@ from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
 from peerassess.submissions import cleaning, drafts
+from peerassess.submissions.authors import names_of
 from peerassess.submissions.models import Attachment, Draft
 from peerassess.submissions.names import Names
 
@@ -62,7 +63,7 @@ def attach(member: Membership, assignment: Assignment, question: Question, uploa
     """Clean a file and add it to the draft. It reaches reviewers with the next hand-in."""
     name = "".join(filter(str.isprintable, Path(upload.name or "").name))[-255:]
     drafts.open_standing(member, assignment)
-    names = Names.of(drafts.writers_with(member, assignment))
+    names = names_of(drafts.writers_with(member, assignment))
     try:
         _check(member, assignment, question, upload.size)
         with TemporaryDirectory() as folder:

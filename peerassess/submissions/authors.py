@@ -1,10 +1,19 @@
 """Who a team's hand-in counts for. Each version copies the team as it is then."""
 
+from collections.abc import Collection
+
 from django.db.models import Q
 from django.utils import timezone
 
 from peerassess.courses.models import Membership
 from peerassess.submissions.models import Authorship, Submission
+from peerassess.submissions.names import Names
+
+
+def names_of(members: Collection[Membership]) -> Names:
+    """As the roster has them, and as they call themselves. Fetch many with `select_related("user")`."""
+    accounts = (member.user for member in members if member.user)
+    return Names.of([*members, *(Membership(name=user.name, email=user.email) for user in accounts)])
 
 
 def free_to_sign(submission: Submission, writers: list[Membership]) -> list[Membership]:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
+from peerassess.submissions.authors import names_of
 from peerassess.submissions.models import Answer, Attachment, Authorship, Draft, Submission, Version
 from peerassess.submissions.names import Names
 
@@ -51,7 +52,7 @@ def answer_for_staff(answer: Answer, *, masked: bool = False) -> ShownAnswer:
 def writers_of(submission: Submission) -> Names:
     authors = Authorship.objects.filter(submission=submission).values("member")
     former = Submission.former_authors.through.objects.filter(submission=submission).values("membership")
-    return Names.of(Membership.objects.filter(pk__in=authors.union(former)))
+    return names_of(Membership.objects.filter(pk__in=authors.union(former)).select_related("user"))
 
 
 def shown_answer(

@@ -59,7 +59,8 @@ def unsent_drafts() -> QuerySet[Draft]:
 
 def writers_with(member: Membership, assignment: Assignment) -> list[Membership]:
     team_id = team_id_of(member, assignment)
-    return list(Membership.objects.students().filter(team_id=team_id)) if team_id else [member]
+    team = Membership.objects.students().filter(team_id=team_id).select_related("user").order_by("name", "pk")
+    return list(team) if team_id else [member]
 
 
 def standing_of(member: Membership, assignment: Assignment) -> Standing:
@@ -75,8 +76,13 @@ def standing_of(member: Membership, assignment: Assignment) -> Standing:
 def open_standing(member: Membership, assignment: Assignment) -> Standing:
     refuse_if_archived(assignment.course)
     standing = standing_of(member, assignment)
+    refuse_if_closed(standing)
+    return standing
+
+
+def refuse_if_closed(standing: Standing) -> None:
     if standing.is_open:
-        return standing
+        return
     if standing.own or standing.target:
         raise Refused(_("The work that was handed in is final, so it can no longer change."))
     raise Refused(

@@ -16,7 +16,7 @@ from peerassess.courses.models import Membership
 from peerassess.markup import check_markdown
 from peerassess.refusals import Conflict, Refused
 from peerassess.submissions import drafts
-from peerassess.submissions.authors import copy_authors, free_to_sign
+from peerassess.submissions.authors import copy_authors, free_to_sign, names_of
 from peerassess.submissions.drafts import Standing
 from peerassess.submissions.models import Answer, Attachment, Authorship, Draft, Submission, Version
 from peerassess.submissions.names import Names
@@ -59,6 +59,8 @@ def hand_in(
     With a `revision`, newer text from another tab is not overwritten. With `warn`, a name in the text or an
     unanswered question raises `NeedsConfirmation`.
     """
+    arrived_at = timezone.now()  # Waiting for a lock on deadline night makes nobody's work late.
+    refuse_if_archived(assignment.course)
     questions = list(assignment.questions.only("assignment", "title", "takes_attachments"))
     stored = drafts.stored_texts(texts, [question.pk for question in questions])
     for question in questions:
@@ -68,15 +70,17 @@ def hand_in(
             raise Refused(f"{question}: {refusal}") from None
     with transaction.atomic():
         draft = drafts.locked_draft(member, assignment)
-        standing = drafts.open_standing(member, assignment)
+        standing = drafts.standing_of(member, assignment)
+        writers = drafts.writers_with(member, assignment)
+        is_unchanged = draft.is_handed_in and draft.texts == stored
+        if is_unchanged and (repeated := _same_hand_in(standing.target, writers)):
+            return repeated
+        drafts.refuse_if_closed(standing)
         drafts.revise(draft, stored, revision)
         entries = _entries(draft, questions)
-        writers = drafts.writers_with(member, assignment)
-        if draft.is_handed_in and (repeated := _same_hand_in(standing.target, writers)):
-            return repeated
-        if warn and (warnings := _warnings(assignment, entries, Names.of(writers))):
+        if warn and (warnings := _warnings(assignment, entries, names_of(writers))):
             raise NeedsConfirmation(warnings)
-        submission = _submission(member, assignment, standing, writers, timezone.now())
+        submission = _submission(member, assignment, standing, writers, arrived_at)
         return _add_version(submission, draft, entries, by=member)
 
 
@@ -110,7 +114,7 @@ def accept_draft(staff: Membership, assignment: Assignment, student: Membership,
     submission = _submission(student, assignment, standing, writers, draft.saved_at)
     version = _add_version(submission, draft, entries, by=staff)
     after = {"receipt": version.public_id}
-    log.record(staff, gettext_noop("Accepted a draft"), about=assignment, subject_id=student.pk, after=after)
+    log.record(staff, gettext_noop("accepted a draft"), about=assignment, subject_id=student.pk, after=after)
     return version
 
 

@@ -57,7 +57,7 @@ class Names:
         for person in people:
             names.append(person.name)
             identifiers += [person.email, person.email.partition("@")[0], person.login, person.student_id]
-        return cls(tuple(names), tuple(filter(None, identifiers)))
+        return cls(tuple(dict.fromkeys(names)), tuple(dict.fromkeys(filter(None, identifiers))))
 
     def found_in(self, text: str) -> list[str]:
         """What `mask` would hide, each once, as it was typed."""
@@ -92,8 +92,9 @@ class Names:
             if not any(part in folded for part in parts if len(part) > 1):
                 continue
             if len(parts) > 1:
-                yield _whole(GAP.join(map(re.escape, parts))), True
-                yield _whole(GAP.join(map(re.escape, parts[-1:] + parts[:-1]))), True
+                is_phrase = set(parts) <= set(WORDS.split())  # "I will mark" does not name Will Mark.
+                for order in (parts, parts[-1:] + parts[:-1]):
+                    yield _whole(GAP.join(map(re.escape, order))), not is_phrase
             if len(parts) > 2:
                 for part in parts[1:]:
                     yield _whole(re.escape(parts[0]) + GAP + re.escape(part)), True

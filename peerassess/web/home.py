@@ -2,6 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
+from peerassess.courses.lifecycle import may_create_courses
 from peerassess.courses.models import Membership
 from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, signed_in
@@ -22,7 +23,7 @@ def home(request: Request) -> HttpResponse:
         "teaching": [member for member in teaching if not member.course.archived_at],
         "taught": [member for member in teaching if member.course.archived_at],
         "pending": [member for member in memberships if member.status == Membership.Status.PENDING],
-        "can_teach": request.user.can_teach or request.user.is_admin,
+        "can_teach": may_create_courses(request.user),
     }
     return render(request, "home.html", context)
 

@@ -42,7 +42,11 @@ def by_personal_link(request: Request, key: str) -> HttpResponse:
         return _into_course(request, use_personal_link(user, key))
 
     row = personal_link(key).member
-    initial = {"name": row.name, "email": row.email, "username": row.login or row.email}
+    initial = {
+        "name": row.name if row.is_named else "",
+        "email": row.email,
+        "username": row.login or row.email,
+    }
     return entrance(request, admit, "accounts/join.html", {"course": row.course, "row": row}, initial)
 
 

@@ -20,6 +20,6 @@ def page_of(
 
 def searched(request: HttpRequest, rows: QuerySet[Row], *fields: str) -> QuerySet[Row]:
     """The rows that have each word of the search box in one of these fields."""
-    for word in request.GET.get("q", "").split()[:MAX_SEARCH_WORDS]:
+    for word in request.GET.get("q", "").replace("\0", " ").split()[:MAX_SEARCH_WORDS]:
         rows = rows.filter(Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR))
     return rows

@@ -20,7 +20,7 @@ class RefusalMiddleware(MiddlewareMixin):
         if not isinstance(exception, Refused):
             return None
         status = HTTPStatus.CONFLICT if isinstance(exception, Conflict) else HTTPStatus.BAD_REQUEST
-        if request.htmx:
+        if request.htmx or not request.accepts("text/html"):
             return HttpResponse(str(exception), content_type="text/plain; charset=utf-8", status=status)
         came_from = request.headers.get("Referer", "")
         if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, request.get_host()):

@@ -11,7 +11,7 @@ from django.utils import timezone
 from peerassess.assignments.deadlines import Deadlines, Phase, class_deadlines, deadlines_for, phase_of
 from peerassess.assignments.models import Assignment, Extension
 from peerassess.courses.models import Membership
-from peerassess.grades.models import ReleasedGrade
+from peerassess.grades.models import Excusal, ReleasedGrade
 from peerassess.reviews.gate import barrier
 from peerassess.reviews.progress import Progress, progress_for
 from peerassess.submissions.drafts import unsent_drafts
@@ -28,6 +28,7 @@ class Step(StrEnum):
     MISSED = "missed"
     WAIT = "wait"
     GRADED = "graded"
+    EXCUSED = "excused"
 
 
 @dataclass(frozen=True)
@@ -58,18 +59,18 @@ def agenda_of(memberships: Sequence[Membership]) -> tuple[list[Item], list[Item]
     extended = set(extensions.values_list("assignment", flat=True))
     grades = ReleasedGrade.objects.current().filter(member__in=memberships)
     graded = set(grades.values_list("assignment", flat=True))
+    excused = set(Excusal.objects.filter(member__in=memberships).values_list("assignment", flat=True))
 
     items = []
     for assignment in assignments:
         pk, member = assignment.pk, members[assignment.course_id]
         assignment.course = member.course
+        if pk in excused:
+            items.append(Item(assignment, Step.EXCUSED))
+            continue
         deadlines = deadlines_for(assignment, member) if pk in extended else class_deadlines(assignment)
         submission = submissions.get(pk)
-        item = (
-            None
-            if member.course.archived_at
-            else _open_item(member, assignment, deadlines, submission, pk in drafted)
-        )
+        item = _open_item(member, assignment, deadlines, submission, pk in drafted)
         step = Step.GRADED if pk in graded else Step.WAIT if submission else Step.MISSED
         items.append(item or Item(assignment, step, has_draft=pk in drafted))
     due = sorted((item for item in items if item.due), key=lambda item: item.due or timezone.now())
@@ -83,6 +84,8 @@ def _open_item(
     submission: Submission | None,
     has_draft: bool,
 ) -> Item | None:
+    if member.course.archived_at:
+        return None
     if can_hand_in(assignment, deadlines, submission):
         if submission and not has_draft:
             return Item(assignment, Step.HANDED_IN, None, deadlines)

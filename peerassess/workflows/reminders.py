@@ -22,13 +22,16 @@ from peerassess.courses.delivery import withdraw
 from peerassess.courses.mail import Letter, address_of, queue_letters
 from peerassess.courses.models import Mail, Membership
 from peerassess.reviews.progress import progress_by_member
+from peerassess.submissions.drafts import team_id_of, unsent_drafts
 
 # How long before a deadline the reminder goes, and for how long an opening is news.
 NOTICE = timedelta(days=1)
+DRAFT_AT_REST = timedelta(minutes=30)
 BATCH_SIZE = 500
 SUBJECTS = {
     "opened": _("%(course)s: “%(title)s” is open"),
     "work-due": _("%(course)s: “%(title)s” is due soon"),
+    "changes-due": _("%(course)s: your changes to “%(title)s” are not handed in"),
     "reviews-opened": _("%(course)s: reviewing has begun for “%(title)s”"),
     "reviews-due": _("%(course)s: your reviews for “%(title)s” are due soon"),
 }
@@ -88,11 +91,18 @@ def _by_dates(assignment: Assignment, students: list[Membership]) -> Iterator[Re
     of_author = dict(assignment.authorships.values_list("member_id", "submission__final_at"))
     of_team = dict(assignment.submissions.standing().exclude(team=None).values_list("team_id", "final_at"))
     excused = set(assignment.excusals.values_list("member_id", flat=True))
+    # Whoever is still typing needs no letter about it.
+    left = unsent_drafts().filter(assignment=assignment, saved_at__lt=timezone.now() - DRAFT_AT_REST)
+    holders = set(left.values_list("member_id", "team_id"))
     for student in students:
-        final_at = of_author.get(student.pk) or of_team.get(student.team_id)
-        if student.pk not in excused and (
-            reminder := _next(assignment, student, deadlines[student.pk], final_at)
-        ):
+        if student.pk in excused:
+            continue
+        team_id, own = team_id_of(student, assignment), deadlines[student.pk]
+        final_at = of_author.get(student.pk) or of_team.get(team_id)
+        has_changes = final_at and ((None, team_id) if team_id else (student.pk, None)) in holders
+        if has_changes and timedelta() < own.submit_by - timezone.now() <= NOTICE:
+            yield Reminder(student, "changes-due", own.submit_by)
+        elif reminder := _next(assignment, student, own, final_at):
             yield reminder
 
 

@@ -166,12 +166,19 @@ class Autosave {
     token.value = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? token.value;
     const body = new URLSearchParams({ ...values, revision: this.revision.value, [token.name]: token.value });
     try {
-      const options = { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) };
-      const response = await fetch(this.form.dataset.autosave, options);
-      if (response.type === "opaqueredirect" || response.status === 403) return { status: 403 };
-      const isJson = response.headers.get("Content-Type") === "application/json";
-      if (!isJson && [400, 413].includes(response.status)) return { error: this.status.dataset.tooLong };
-      return { status: response.status, ...(await response.json()) };
+      const response = await fetch(this.form.dataset.autosave, {
+        method: "POST",
+        body,
+        headers: { Accept: "application/json, text/plain" },
+        redirect: "manual",
+        signal: AbortSignal.timeout(TIMEOUT),
+      });
+      const [{ status }, type] = [response, response.headers.get("Content-Type")];
+      if (response.type === "opaqueredirect" || status === 403) return { status: 403 };
+      if (type === "application/json") return { status, ...(await response.json()) };
+      if (status === 400 && type.startsWith("text/plain")) return { error: await response.text() };
+      const { tooLong, gone } = this.status.dataset;
+      return { error: { 400: tooLong, 404: gone, 413: tooLong }[status] };
     } catch {
       return {};
     }

@@ -18,9 +18,8 @@ from peerassess.refusals import Refused, StaleDraft
 from peerassess.reviews.access import access_own_review
 from peerassess.reviews.leases import NothingToReview, lease_review
 from peerassess.reviews.models import Review
-from peerassess.reviews.sheets import Part, Sheet, sheet_for
-from peerassess.reviews.writing import decline_review, finish_review, save_draft
-from peerassess.submissions.names import Names
+from peerassess.reviews.sheets import Part, sheet_for
+from peerassess.reviews.writing import decline_review, finish_review, names_in, save_draft
 from peerassess.web.autosave import autosaved, posted_revision
 from peerassess.web.forms import posted
 from peerassess.web.marking import MarkForm
@@ -46,7 +45,7 @@ def write(request: Request, member: Membership, assignment: Assignment, review_i
             revision = posted_revision(request) if "revision" in request.POST else revision
             revision = save_draft(review, _typed(request), revision)
             marks = _marks(forms)
-            names = _names_to_confirm(request, member, sheet, marks)
+            names = [] if "despite_name" in request.POST else names_in(member, review, marks)
             if not names:
                 finish_review(member, review, marks)
                 messages.success(request, _("Your review is saved. You can correct it until the deadline."))
@@ -108,14 +107,6 @@ def _marks(forms: list[MarkForm]) -> dict[int, Mark]:
     if not all(form.is_valid() for form in forms):
         raise Refused(_("The review is not finished yet. See what is marked below."))
     return {form.question.pk: form.mark() for form in forms}
-
-
-def _names_to_confirm(
-    request: Request, member: Membership, sheet: Sheet, marks: dict[int, Mark]
-) -> list[str]:
-    if sheet.review.is_self_assessment or "despite_name" in request.POST:
-        return []
-    return Names.of([member]).found_in("\n\n".join(mark.comment for mark in marks.values()))
 
 
 def _as_finished(review: Review) -> dict[str, str]:

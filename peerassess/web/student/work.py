@@ -14,7 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from peerassess.assignments.access import access_question
-from peerassess.assignments.deadlines import phase_of
+from peerassess.assignments.deadlines import Deadlines, deadlines_for, phase_of
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
@@ -23,10 +23,10 @@ from peerassess.refusals import Conflict, Refused
 from peerassess.submissions import drafts
 from peerassess.submissions.access import access_version
 from peerassess.submissions.attachments import LIMITS, attach, detach
+from peerassess.submissions.authors import names_of
 from peerassess.submissions.display import ShownAnswer, answers_for_author, shown_copy
 from peerassess.submissions.handing_in import NeedsConfirmation, hand_in
 from peerassess.submissions.models import MAX_ANSWER_LENGTH
-from peerassess.submissions.names import Names
 from peerassess.submissions.timing import hand_in_is_over, lateness_of
 from peerassess.web.autosave import autosaved, posted_revision
 from peerassess.web.rules import Request, assignment_page
@@ -88,9 +88,9 @@ def typeset(request: Request, member: Membership, assignment: Assignment, questi
 @assignment_page(STUDENTS)
 def preview(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
     draft = drafts.draft_of(member, assignment)
-    if draft is None:
+    if draft is None or _hides_draft(request, deadlines_for(assignment, member)):
         return redirect("work", assignment.public_id)
-    names = Names.of(drafts.writers_with(member, assignment))
+    names = names_of(drafts.writers_with(member, assignment))
     answers = shown_copy(assignment, assignment.questions.all(), draft, hiding=names)
     return render(request, "student/work/preview.html", {"assignment": assignment, "answers": answers})
 
@@ -114,8 +114,8 @@ def _posted_texts(request: Request) -> dict[int, str]:
 
 
 def _change_files(request: Request, member: Membership, assignment: Assignment) -> int | None:
-    """Returns the id of a question whose files changed."""
-    changed = None
+    """Returns the id of a question whose files changed. A file that is refused holds up no other."""
+    changed, refusals = None, []
     if "detach" in request.POST:
         changed = detach(member, assignment, request.POST.get("detach", ""))
     for name in request.FILES:
@@ -123,8 +123,18 @@ def _change_files(request: Request, member: Membership, assignment: Assignment) 
             question = access_question(assignment, int(field[1]))
             changed = question.pk
             for upload in request.FILES.getlist(name):
-                attach(member, assignment, question, upload)
+                try:
+                    attach(member, assignment, question, upload)
+                except Refused as refusal:
+                    refusals.append(str(refusal))
+    if refusals:
+        raise Refused(" ".join(dict.fromkeys(refusals)))
     return changed
+
+
+def _hides_draft(request: Request, deadlines: Deadlines) -> bool:
+    """Students are told that staff read a draft only after its deadline, in whatever way."""
+    return request.is_viewing_as_student and timezone.now() <= deadlines.closes_at
 
 
 def _page(
@@ -140,6 +150,8 @@ def _page(
     is_open = standing.is_open and not assignment.course.archived_at
     draft = drafts.draft_of(member, assignment)
     is_unsent = draft and not draft.is_handed_in and (draft.texts or draft.attachments.exists())
+    if hides_draft := is_unsent and _hides_draft(request, deadlines):
+        draft = None
     questions = list(assignment.questions.prefetch_related("criteria__levels"))
     context = {
         "assignment": assignment,
@@ -148,6 +160,7 @@ def _page(
         "is_open": is_open,
         "is_late": timezone.now() > deadlines.closes_at,
         "is_unsent": is_unsent,
+        "hides_draft": hides_draft,
         "lateness": lateness_of(assignment, deadlines, own.handed_in_at if own else timezone.now()),
         "receipts": list(own.versions.defer("texts").reverse()[:RECEIPTS_SHOWN]) if own else [],
         "team": drafts.writers_with(member, assignment) if drafts.team_id_of(member, assignment) else [],
