@@ -17,7 +17,7 @@ MOST_ELSEWHERE = 1 / 4
 LEAST_SURPRISE = 6
 # Reading more than this many characters would change little.
 ENOUGH_TEXT = 150_000
-CLAUSE_END = regex.compile(r"\p{Terminal_Punctuation}(?!\d)|[()\[\]{}\"“”\p{S}*/%-]")
+CLAUSE_END = regex.compile(r"\p{Terminal_Punctuation}(?!\d)|[()\[\]{}\"“”\p{Sc}\p{Sk}|*/%-]")
 NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 
 Phrase = tuple[str, ...]

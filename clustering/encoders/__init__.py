@@ -43,6 +43,8 @@ class Encoder:
         """A sentence on how to get this encoder, or None if it is installed. Loads and downloads nothing."""
         if self.name == "lexical":
             return None
+        if not self.name:
+            return f"Name an encoder: {', '.join(ENCODERS)}, or a sentence-transformers model."
         if not find_spec("gensim" if self.name == "fasttext" else "sentence_transformers"):
             return (
                 f"The encoder {self.name} is not installed. Get it with "

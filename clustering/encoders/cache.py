@@ -8,6 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from clustering.errors import ClusteringError
+
+TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
+
 
 class VectorCache:
     def __init__(self, connection: sqlite3.Connection, model: str) -> None:
@@ -32,11 +36,13 @@ def open_cache(folder: Path | None, kind: str, source: str) -> Iterator[VectorCa
     """The cache of one model. Without a folder it lasts as long as the block."""
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-    with closing(
-        sqlite3.connect(folder / "vectors.sqlite3" if folder else ":memory:", timeout=60)
-    ) as connection:
-        connection.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)")
-        yield VectorCache(connection, f"{kind} {source} {_version(Path(source))}")
+    file = folder / "vectors.sqlite3" if folder else ":memory:"
+    try:
+        with closing(sqlite3.connect(file, timeout=60)) as connection:
+            connection.execute(TABLE)
+            yield VectorCache(connection, f"{kind} {source} {_version(Path(source))}")
+    except sqlite3.Error as error:
+        raise ClusteringError(f"The cache {file} cannot be used: {error}. It is safe to delete.") from error
 
 
 def _version(path: Path) -> list[tuple[int, int]]:

@@ -89,7 +89,9 @@ class Projection:
         sample = self._weighted(characters, words)
         values, vectors = linalg.eigh(_gram(sample), driver="evd")
         keep = np.flatnonzero(values > 1e-4)[-dimensions:]
-        self.directions = sample.T @ (vectors[:, keep] / np.sqrt(values[keep]))
+        # Texts that share nothing, or a single text, still need one dimension to lie in.
+        mixtures = vectors[:, keep] / np.sqrt(values[keep]) if len(keep) else vectors[:, :1]
+        self.directions = sample.T @ mixtures
 
     def _weighted(self, characters: sparse.csr_array, words: sparse.csr_array) -> sparse.csr_array:
         return sparse.hstack([self.characters.apply(characters), self.words.apply(words)], format="csr")

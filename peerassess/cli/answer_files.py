@@ -121,11 +121,11 @@ def prepared(encoder: clustering.Encoder, questions: Questions, seed: int) -> It
             yield encoder
             return
         with TemporaryDirectory() as scratch:
-            folder = Path(encoder.model or scratch)
-            _fine_tune(questions, folder, seed)
-            yield replace(
-                encoder, model=str(folder), cache=encoder.cache if encoder.model else folder / "cache"
-            )
+            # The vectors of a model that is not kept are of no use to the next run.
+            if not encoder.model:
+                encoder = replace(encoder, model=str(Path(scratch, "model")), cache=Path(scratch, "cache"))
+            _fine_tune(questions, Path(encoder.model), seed)
+            yield encoder
     except clustering.ClusteringError as error:
         raise click.ClickException(str(error)) from error
 
