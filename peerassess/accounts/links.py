@@ -34,7 +34,7 @@ class DeadLink(Refused):
 def give_key(link: SingleUseLink, route: str) -> str:
     """The path of a link that is about to be saved. The key is in the query, which logs leave out."""
     key = secrets.token_urlsafe(24)
-    link.key_hash = _hashed(key)
+    link.key_hash = hashed(key)
     return f"{reverse(route)}?key={key}"
 
 
@@ -51,7 +51,7 @@ def live(links: QuerySet[Link]) -> QuerySet[Link]:
 
 
 def find(links: QuerySet[Link], key: str) -> Link:
-    if link := live(links).filter(key_hash=_hashed(key)).first():
+    if link := live(links).filter(key_hash=hashed(key)).first():
         return link
     raise DeadLink
 
@@ -66,5 +66,5 @@ def cancel(links: QuerySet[Link]) -> None:
     live(links).update(expires_at=timezone.now())
 
 
-def _hashed(key: str) -> str:
+def hashed(key: str) -> str:
     return sha256(key.encode()).hexdigest()

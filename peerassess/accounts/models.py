@@ -78,3 +78,20 @@ class AccountLink(SingleUseLink):
     # Whom it is for or, of an invitation, who accepted it.
     user = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="links")
     issued_by = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
+
+
+class Token(models.Model):
+    """A personal key to the API, with all its owner's rights. Only its hash is stored."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(_("name"), max_length=100)
+    key_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

@@ -93,9 +93,10 @@ def update_profile(user: User, *, name: str, email: str, wants_mail: bool) -> No
 
 @transaction.atomic
 def set_password(user: User, password: str) -> None:
-    """Also ends the account's sessions, and its outstanding password links."""
+    """Also ends the account's sessions, its API tokens and its outstanding password links."""
     with refusing_invalid():
         validate_password(password, user)
     user.set_password(password)
     user.save(update_fields=["password"])
     links.cancel(user.links.filter(purpose=Purpose.PASSWORD))
+    user.tokens.all().delete()

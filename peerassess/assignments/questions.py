@@ -57,7 +57,8 @@ def move_up(question: Question) -> None:
 @transaction.atomic
 def delete_question(instructor: Membership, question: Question) -> None:
     assignment = question.assignment
-    if question.answers.exists() or question.drafts.exists():
+    drafts = assignment.drafts.filter(texts__has_key=str(question.pk))
+    if question.answers.exists() or drafts.exists() or question.attachments.exists():
         raise Refused(_("Students have written answers to this question, so it cannot be deleted."))
     if assignment.published_at and assignment.questions.count() == 1:
         raise Refused(_("A published assignment needs at least one question."))

@@ -82,6 +82,10 @@ def delete_assignment(instructor: Membership, assignment: Assignment) -> None:
 
 
 def _check(assignment: Assignment) -> None:
+    dates = (assignment.opens_at, assignment.submit_by, assignment.review_by, assignment.late_until)
+    # Near the ends of the calendar, a grace period or a time zone would make a date overflow.
+    if any(date and not 2000 <= date.year <= 2200 for date in dates):
+        raise Refused(_("Dates must lie in the years from 2000 to 2200."))
     refuse_if_invalid(assignment)
     check_markdown(assignment.instructions)
     for value, known in (

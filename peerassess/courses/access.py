@@ -1,5 +1,7 @@
 """Who may open a course. Pages and API both come through here, and outsiders learn nothing."""
 
+from dataclasses import dataclass
+
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -12,6 +14,14 @@ STUDENTS: Roles = frozenset({Role.STUDENT})
 INSTRUCTORS: Roles = frozenset({Role.INSTRUCTOR})
 STAFF: Roles = frozenset({Role.ASSISTANT, Role.INSTRUCTOR})
 MEMBERS: Roles = STUDENTS | STAFF
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Who may use a page or an operation of the API. Each states one, so that a test can try them all."""
+
+    name: str
+    roles: Roles = frozenset()
 
 
 def access_membership(user: User, roles: Roles, **course_lookup: object) -> Membership:

@@ -9,7 +9,7 @@ from peerassess.assignments.models import Assignment, Level, Question
 from peerassess.courses.models import Membership
 from peerassess.markup import check_markdown, checked_text
 from peerassess.refusals import Conflict, Refused
-from peerassess.reviews.gate import begin_reviewing
+from peerassess.reviews.gate import Barrier, barrier, begin_reviewing
 from peerassess.reviews.models import Example, PracticeReview
 from peerassess.submissions.models import MAX_ANSWER_LENGTH
 
@@ -23,6 +23,14 @@ def examples_of(assignment: Assignment) -> QuerySet[Example]:
 
 def untried_examples(member: Membership, assignment: Assignment) -> QuerySet[Example]:
     return examples_of(assignment).exclude(attempts__member=member)
+
+
+def readable_examples(member: Membership, assignment: Assignment) -> QuerySet[Example]:
+    """An example is an answer to the question, so it is kept back like any other."""
+    examples, closed = examples_of(assignment), barrier(member, assignment)
+    if closed == Barrier.OWN_WORK_OPEN:
+        return examples.none()
+    return examples.filter(attempts__member=member) if closed else examples
 
 
 def must_practise(member: Membership, assignment: Assignment) -> bool:

@@ -19,6 +19,7 @@ from peerassess.reviews.loads import shift_loads
 from peerassess.reviews.models import Review, Score
 from peerassess.reviews.moderation import checked_reason
 from peerassess.submissions.access import own_submission
+from peerassess.submissions.authors import names_of
 from peerassess.submissions.models import Answer
 
 State = Review.State
@@ -51,8 +52,15 @@ def finish_review(member: Membership, review: Review, marks: Mapping[int, Mark])
         held = _lock(member, review)
         held.scores.all().delete()
         Score.objects.bulk_create(scores)
-        _settle(held, state=State.FINISHED, finished_at=held.finished_at or timezone.now())
+        _settle(held, state=State.FINISHED, finished_at=timezone.now())
     review.refresh_from_db()
+
+
+def names_in(member: Membership, review: Review, marks: Mapping[int, Mark]) -> list[str]:
+    """Where the comments tell the author who wrote them. The grader is warned of these first."""
+    if review.kind == Review.Kind.SELF:
+        return []
+    return names_of([member]).found_in("\n\n".join(mark.comment for mark in marks.values()))
 
 
 def decline_review(member: Membership, review: Review, reason: str) -> None:

@@ -1,7 +1,6 @@
 """Every page states who may open it, with one of these decorators. A test fails for a route that does not."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
@@ -14,7 +13,7 @@ from django_htmx.middleware import HtmxDetails
 from peerassess.accounts.models import User
 from peerassess.assignments.access import access_assignment
 from peerassess.assignments.models import Assignment
-from peerassess.courses.access import STUDENTS, Roles, access_course, refuse_if_archived
+from peerassess.courses.access import STUDENTS, Roles, Rule, access_course, refuse_if_archived
 from peerassess.courses.models import Membership
 from peerassess.web.viewing import as_student
 
@@ -29,12 +28,6 @@ class Request(HttpRequest):
     member: Membership
     assignment: Assignment
     is_viewing_as_student: bool
-
-
-@dataclass(frozen=True)
-class Rule:
-    name: str
-    roles: Roles = frozenset()
 
 
 def public(view: View) -> View:

@@ -9,8 +9,8 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
 from peerassess.reviews.access import access_example
-from peerassess.reviews.gate import Barrier, barrier
-from peerassess.reviews.practice import practise, staff_mark, untried_examples
+from peerassess.reviews.gate import barrier
+from peerassess.reviews.practice import practise, readable_examples, staff_mark, untried_examples
 from peerassess.submissions.display import ShownAnswer
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.marking import MarkForm
@@ -22,8 +22,7 @@ def practice(request: Request, member: Membership, assignment: Assignment, examp
     example = access_example(assignment, example_id)
     attempt = example.attempts.filter(member=member).first()
     closed = barrier(member, assignment)
-    # An example is an answer to the question, so it is kept back like any other.
-    if closed and (attempt is None or closed == Barrier.OWN_WORK_OPEN):
+    if closed and not readable_examples(member, assignment).contains(example):
         messages.warning(request, closed.label)
         return redirect("reviews", assignment.public_id)
     form = MarkForm(example.question, posted(request))

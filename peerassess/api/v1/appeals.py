@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from peerassess.api.fields import Id, MarkSerializer, ModelShape, Reason, Score, Shape
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, operation, route
+from peerassess.assignments.marks import make_mark
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import INSTRUCTORS
+from peerassess.courses.models import Membership
+from peerassess.grades import appeals
+from peerassess.grades.access import access_appeal
+from peerassess.grades.models import Appeal, Part
+
+
+class AppealSerializer(ModelShape):
+    question = Id(source="answer.question_id", allow_null=True)
+    outcome = serializers.SerializerMethodField(help_text="None while it is open.")
+
+    class Meta:
+        model = Appeal
+        fields = [
+            *("id", "member", "answer", "question", "reason", "raised_at"),
+            *("outcome", "reply", "decided_by", "decided_at"),
+        ]
+
+    def get_outcome(self, appeal: Appeal) -> Appeal.Outcome | None:
+        return Appeal.Outcome(appeal.outcome) if appeal.outcome else None
+
+
+class NewGradeSerializer(Shape):
+    part = serializers.ChoiceField(Part.choices)
+    value = Score()
+
+
+class DecisionSerializer(Shape):
+    """With a reply alone, the grade stands."""
+
+    reply = Reason()
+    mark = MarkSerializer(required=False, help_text="A new score, for an appeal about an answer.")
+    grade = NewGradeSerializer(required=False, help_text="A new grade, for any other appeal.")
+
+
+@operation(in_assignment(INSTRUCTORS), lists=AppealSerializer)
+def list_appeals(instructor: Membership, assignment: Assignment) -> QuerySet[Appeal]:
+    return assignment.appeals.select_related("answer")
+
+
+@operation(in_assignment(INSTRUCTORS), takes=DecisionSerializer, gives=AppealSerializer)
+def decide_appeal(
+    instructor: Membership, assignment: Assignment, appeal_id: int, data: dict[str, Any]
+) -> Appeal:
+    """The student sees the decision at once, and nothing else that has changed since the release."""
+    appeal, reply = access_appeal(assignment, appeal_id), data.pop("reply")
+    if not data:
+        appeals.uphold_grade(instructor, appeal, reply)
+    elif appeal.answer and data.keys() == {"mark"}:
+        appeals.rescore_on_appeal(
+            instructor, appeal, make_mark(appeal.answer.question, **data["mark"]), reply
+        )
+    elif not appeal.answer and data.keys() == {"grade"}:
+        appeals.override_on_appeal(
+            instructor, appeal, Part(data["grade"]["part"]), data["grade"]["value"], reply
+        )
+    else:
+        raise serializers.ValidationError(_("An appeal about an answer takes a mark, and any other a grade."))
+    return access_appeal(assignment, appeal_id)
+
+
+urlpatterns = [
+    route(f"{ASSIGNMENT}appeals/", get=list_appeals),
+    route(f"{ASSIGNMENT}appeals/<int:appeal_id>/decide/", post=decide_appeal),
+]

@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+import clustering
+import grading
+from peerassess.api.fields import Id, ModelShape, PublicId, Reason, Shape
+from peerassess.api.gates import in_assignment, in_course
+from peerassess.api.operations import ASSIGNMENT, COURSE, operation, route
+from peerassess.assignments import setup
+from peerassess.assignments.access import visible_assignments
+from peerassess.assignments.deadlines import Deadlines, Phase, deadlines_for, phase_of
+from peerassess.assignments.models import Assignment, Extension
+from peerassess.courses.access import INSTRUCTORS, MEMBERS, STAFF
+from peerassess.courses.models import Membership
+from peerassess.grades.access import access_student
+from peerassess.runs.encoders import encoder_names
+from peerassess.workflows import timing
+
+
+class AssignmentSerializer(ModelShape):
+    id = PublicId(source="public_id", read_only=True)
+    course = PublicId(source="course.public_id", read_only=True)
+    phase = serializers.SerializerMethodField(help_text="The class's. A student's own is in `get_standing`.")
+    method = serializers.ChoiceField(list(grading.METHODS), required=False)
+    encoder = serializers.ChoiceField(
+        encoder_names(), required=False, allow_blank=True, help_text="Blank: the best one installed."
+    )
+    algorithm = serializers.ChoiceField(list(clustering.ALGORITHMS), required=False, allow_blank=True)
+
+    class Meta:
+        model = Assignment
+        fields = [
+            *("id", "course", "title", "instructions", "phase", "mode", "in_teams", "points"),
+            *("published_at", "opens_at", "submit_by", "review_by", "released_at"),
+            *("grace_minutes", "late_until", "late_penalty", "appeal_days"),
+            *("reviews_required", "grader_weight", "allocation", "sections", "lease_hours"),
+            *("practice", "self_assessment", "method", "use_text", "encoder", "algorithm"),
+        ]
+        read_only_fields = ["published_at", "released_at"]
+
+    def get_phase(self, assignment: Assignment) -> Phase:
+        return phase_of(assignment)
+
+
+class DeadlinesSerializer(Shape):
+    """The dates that hold for one student."""
+
+    submit_by = serializers.DateTimeField()
+    closes_at = serializers.DateTimeField(help_text="With the grace period. Work can change until then.")
+    cut_off = serializers.DateTimeField(help_text="The last moment for a first hand-in.")
+    review_by = serializers.DateTimeField(allow_null=True)
+    waives_penalty = serializers.BooleanField()
+
+
+class ExtensionSerializer(ModelShape):
+    member = Id(source="member_id", allow_null=True)
+    team = serializers.CharField(source="team.name", allow_null=True)
+
+    class Meta:
+        model = Extension
+        fields = ["member", "team", *timing.TERMS]
+
+
+class ExtraTimeSerializer(Shape):
+    """Days count from the class's deadlines, and keep their hour on the course's clock."""
+
+    hand_in_days = serializers.IntegerField(min_value=0, max_value=timing.MAX_EXTENSION_DAYS, default=0)
+    review_days = serializers.IntegerField(min_value=0, max_value=timing.MAX_EXTENSION_DAYS, default=0)
+    waives_penalty = serializers.BooleanField(default=False)
+    reason = Reason(default="")
+
+
+@operation(in_course(MEMBERS), lists=AssignmentSerializer)
+def list_assignments(member: Membership) -> QuerySet[Assignment]:
+    return visible_assignments(member)
+
+
+@operation(in_course(INSTRUCTORS), takes=AssignmentSerializer, gives=AssignmentSerializer, status=201)
+def create_assignment(instructor: Membership, data: dict[str, Any]) -> Assignment:
+    """It is a draft until it has a question and is published."""
+    return setup.create_assignment(instructor, **data)
+
+
+@operation(in_assignment(MEMBERS), gives=AssignmentSerializer)
+def get_assignment(member: Membership, assignment: Assignment) -> Assignment:
+    return assignment
+
+
+@operation(in_assignment(INSTRUCTORS), takes=AssignmentSerializer, gives=AssignmentSerializer)
+def change_assignment(instructor: Membership, assignment: Assignment, data: dict[str, Any]) -> Assignment:
+    """Phases follow from the dates, so moving `submit_by` or `review_by` to now ends one."""
+    return timing.change_assignment(instructor, assignment, **data)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def delete_assignment(instructor: Membership, assignment: Assignment) -> None:
+    setup.delete_assignment(instructor, assignment)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def publish_assignment(instructor: Membership, assignment: Assignment) -> None:
+    """Students see it from `opens_at` on."""
+    setup.publish(instructor, assignment)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def unpublish_assignment(instructor: Membership, assignment: Assignment) -> None:
+    setup.unpublish(instructor, assignment)
+
+
+@operation(in_assignment(STAFF), lists=ExtensionSerializer)
+def list_extensions(staff: Membership, assignment: Assignment) -> QuerySet[Extension]:
+    return assignment.extensions.select_related("team").order_by("pk")
+
+
+@operation(in_assignment(INSTRUCTORS), takes=ExtraTimeSerializer, gives=DeadlinesSerializer)
+def give_extension(
+    instructor: Membership, assignment: Assignment, member_id: int, data: dict[str, Any]
+) -> Deadlines:
+    """Where teams hand in together, one member's extension is the whole team's."""
+    student = access_student(instructor, member_id)
+    timing.extend_by_days(instructor, assignment, student, **data)
+    return deadlines_for(assignment, student)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def end_extension(instructor: Membership, assignment: Assignment, member_id: int) -> None:
+    timing.extend_by_days(instructor, assignment, access_student(instructor, member_id))
+
+
+urlpatterns = [
+    route(f"{COURSE}assignments/", get=list_assignments, post=create_assignment),
+    route(ASSIGNMENT, get=get_assignment, patch=change_assignment, delete=delete_assignment),
+    route(f"{ASSIGNMENT}publication/", put=publish_assignment, delete=unpublish_assignment),
+    route(f"{ASSIGNMENT}extensions/", get=list_extensions),
+    route(f"{ASSIGNMENT}extensions/<int:member_id>/", put=give_extension, delete=end_extension),
+]

@@ -1,0 +1,179 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import register_converter
+from rest_framework import serializers
+
+from peerassess.api.fields import Id, ModelShape, Reason, Score, Shape
+from peerassess.api.formats import Rows
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, operation, route
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import INSTRUCTORS, STAFF
+from peerassess.courses.models import Membership
+from peerassess.grades import overrides, preview, releases
+from peerassess.grades.access import access_student
+from peerassess.grades.computed import grades_of
+from peerassess.grades.grade import Grade, Missing
+from peerassess.grades.models import Part, Release
+
+
+class PartConverter:
+    regex = f"(?:{'|'.join(Part.values)})"
+    to_python = Part
+    to_url = str
+
+
+class Points(serializers.DecimalField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_digits=7, decimal_places=2, **options)
+
+
+class ExplanationSerializer(Shape):
+    """A run's grade is the sum of the peers' mean and its corrections for graders, text and staff scale."""
+
+    reviews = serializers.IntegerField()
+    peers = Points()
+    graders = Points()
+    text = Points()
+    scale = Points()
+
+
+class AnswerGradeSerializer(Shape):
+    question = Id(source="question_id")
+    weight = Points()
+    value = Score(allow_null=True)
+    missing = serializers.ChoiceField(Missing.choices, allow_null=True)
+    explanation = ExplanationSerializer(allow_null=True, help_text="None for a staff score.")
+
+
+class OverrideSerializer(Shape):
+    value = Score()
+    reason = Reason(help_text="The student reads it once the grade is released.")
+
+
+class GradeSerializer(Shape):
+    """Grades run from 0 to 10. Null is no grade, which is not 0, and `missing` says why."""
+
+    member = Id(source="member_id")
+    author = Score(allow_null=True)
+    grader = Score(allow_null=True)
+    final = Score(allow_null=True)
+    points = Points(allow_null=True, help_text="The final grade on the gradebook's scale.")
+    missing = serializers.ChoiceField(Missing.choices, allow_null=True)
+    answers = AnswerGradeSerializer(many=True)
+    late_penalty = serializers.IntegerField(help_text="In percent of the grade as author.")
+    grader_weight = serializers.IntegerField(help_text="In percent of the final grade.")
+    accuracy = Score(allow_null=True)
+    reviews_done = serializers.IntegerField()
+    reviews_required = serializers.IntegerField()
+    overrides = serializers.DictField(child=OverrideSerializer(), help_text="By part.")
+
+
+class StudentFilter(Shape):
+    member = Id(required=False, help_text="One student in place of the class.")
+
+
+class PreviewSerializer(Shape):
+    fingerprint = serializers.CharField(help_text="For `release_grades`.")
+    can_release = serializers.BooleanField()
+    changed = serializers.ListField(child=Id(), help_text="Members who would see something new.")
+    ungraded = serializers.ListField(child=Id(), help_text="Members who have no final grade.")
+
+
+class NewReleaseSerializer(StudentFilter):
+    fingerprint = serializers.CharField(max_length=64)
+
+
+class ReleaseSerializer(ModelShape):
+    class Meta:
+        model = Release
+        fields = ["id", "member", "released_by", "state", "done", "total", "requested_at", "finished_at"]
+
+
+@operation(in_assignment(STAFF), lists=GradeSerializer)
+def list_grades(staff: Membership, assignment: Assignment) -> Rows:
+    """Of everyone on the roster, as they stand now. Students see them only as they were last released."""
+    return Rows(
+        staff.course.members.students().order_by("pk"), lambda page: grades_of(assignment, page).values()
+    )
+
+
+@operation(in_assignment(STAFF), gives=GradeSerializer)
+def get_grade(staff: Membership, assignment: Assignment, member_id: int) -> Grade:
+    return grades_of(assignment, [access_student(staff, member_id)])[member_id]
+
+
+@operation(in_assignment(INSTRUCTORS), takes=OverrideSerializer, gives=GradeSerializer)
+def override_grade(
+    instructor: Membership, assignment: Assignment, member_id: int, part: Part, data: dict[str, Any]
+) -> Grade:
+    """A team has one grade as authors, so overriding that does so for them all."""
+    overrides.override_grade(instructor, assignment, access_student(instructor, member_id), part, **data)
+    return get_grade.function(instructor, assignment, member_id)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def remove_override(instructor: Membership, assignment: Assignment, member_id: int, part: Part) -> None:
+    overrides.remove_override(instructor, assignment, access_student(instructor, member_id), part)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def excuse_student(instructor: Membership, assignment: Assignment, member_id: int) -> None:
+    overrides.set_excused(instructor, assignment, access_student(instructor, member_id), True)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def stop_excusing(instructor: Membership, assignment: Assignment, member_id: int) -> None:
+    overrides.set_excused(instructor, assignment, access_student(instructor, member_id), False)
+
+
+@operation(in_assignment(INSTRUCTORS), filters=StudentFilter, gives=PreviewSerializer)
+def preview_release(
+    instructor: Membership, assignment: Assignment, filters: dict[str, Any]
+) -> dict[str, Any]:
+    seen = preview.preview_release(assignment, _student(instructor, filters))
+    return {
+        "fingerprint": seen.fingerprint,
+        "can_release": releases.can_release(assignment),
+        "changed": sorted(change.grade.member_id for change in seen.changes),
+        "ungraded": sorted(pk for pk, grade in seen.grades.items() if grade.final is None),
+    }
+
+
+@operation(in_assignment(STAFF), lists=ReleaseSerializer)
+def list_releases(staff: Membership, assignment: Assignment) -> QuerySet[Release]:
+    """Newest first."""
+    return assignment.releases.order_by("-pk")
+
+
+@operation(in_assignment(INSTRUCTORS), takes=NewReleaseSerializer, gives=ReleaseSerializer, status=201)
+def release_grades(instructor: Membership, assignment: Assignment, data: dict[str, Any]) -> Release:
+    """Show students the grades of that preview; it is a `conflict` if they have changed since.
+
+    A large class is released by a worker: poll while it is `under-way`.
+    """
+    return releases.release_grades(instructor, assignment, data["fingerprint"], _student(instructor, data))
+
+
+@operation(in_assignment(STAFF), gives=ReleaseSerializer)
+def get_release(staff: Membership, assignment: Assignment, release_id: int) -> Release:
+    return get_object_or_404(assignment.releases, pk=release_id)
+
+
+def _student(instructor: Membership, given: dict[str, Any]) -> Membership | None:
+    return access_student(instructor, given["member"]) if "member" in given else None
+
+
+register_converter(PartConverter, "grade_part")
+GRADE = f"{ASSIGNMENT}grades/<int:member_id>/"
+urlpatterns = [
+    route(f"{ASSIGNMENT}grades/", get=list_grades),
+    route(GRADE, get=get_grade),
+    route(f"{GRADE}overrides/<grade_part:part>/", put=override_grade, delete=remove_override),
+    route(f"{GRADE}excusal/", put=excuse_student, delete=stop_excusing),
+    route(f"{ASSIGNMENT}releases/", get=list_releases, post=release_grades),
+    route(f"{ASSIGNMENT}releases/preview/", get=preview_release),
+    route(f"{ASSIGNMENT}releases/<int:release_id>/", get=get_release),
+]

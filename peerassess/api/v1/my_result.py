@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.http import Http404
+from rest_framework import serializers
+
+from peerassess.api.fields import Id, MarkSerializer, PublicId, QuestionMarkSerializer, Reason, Shape
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import MINE, operation, route
+from peerassess.api.v1.grades import GradeSerializer
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STUDENTS
+from peerassess.courses.models import Membership
+from peerassess.grades import appeals
+from peerassess.grades.access import access_released_review
+from peerassess.grades.models import Appeal
+from peerassess.grades.results import Result, result_for
+from peerassess.reviews import feedback
+
+
+class StaffCommentSerializer(Shape):
+    levels = serializers.ListField(child=Id())
+    comment = serializers.CharField()
+
+
+class AnswerFeedbackSerializer(Shape):
+    question = Id(source="question.pk")
+    staff = StaffCommentSerializer(source="staff_feedback", many=True)
+    self_assessment = MarkSerializer(allow_null=True)
+
+
+class ReceivedReviewSerializer(Shape):
+    id = PublicId(source="public_id")
+    marks = QuestionMarkSerializer(many=True)
+    helpfulness = serializers.ChoiceField(feedback.Helpfulness.choices, allow_null=True)
+    is_flagged = serializers.BooleanField(source="flagged")
+
+
+class OwnAppealSerializer(Shape):
+    question = Id(source="question.pk", allow_null=True)
+    reason = serializers.CharField(help_text="Empty for a teammate's.")
+    raised_at = serializers.DateTimeField()
+    outcome = serializers.ChoiceField(Appeal.Outcome.choices, allow_null=True)
+    reply = serializers.CharField()
+
+
+class ResultSerializer(Shape):
+    grade = GradeSerializer()
+    feedback = AnswerFeedbackSerializer(source="answers", many=True)
+    reviews = ReceivedReviewSerializer(many=True)
+    appeal_by = serializers.DateTimeField(allow_null=True)
+    appeals = OwnAppealSerializer(many=True)
+
+
+class RatingSerializer(Shape):
+    helpfulness = serializers.ChoiceField(feedback.Helpfulness.choices)
+
+
+class ComplaintSerializer(Shape):
+    reason = Reason()
+
+
+class NewAppealSerializer(ComplaintSerializer):
+    question = Id(
+        default=None, allow_null=True, help_text="None: it is about something else, such as a penalty."
+    )
+
+
+@operation(in_assignment(STUDENTS), gives=ResultSerializer)
+def get_result(student: Membership, assignment: Assignment) -> Result:
+    """As it was released. Not found until then."""
+    if not (result := result_for(assignment, student)):
+        raise Http404
+    return result
+
+
+@operation(in_assignment(STUDENTS), takes=RatingSerializer)
+def rate_review(student: Membership, assignment: Assignment, review_id: str, data: dict[str, Any]) -> None:
+    feedback.rate_review(student, access_released_review(student, assignment, review_id), **data)
+
+
+@operation(in_assignment(STUDENTS), takes=ComplaintSerializer)
+def flag_review(student: Membership, assignment: Assignment, review_id: str, data: dict[str, Any]) -> None:
+    """Ask staff to look at a review of your work. Its writer is not told."""
+    feedback.flag_review(student, access_released_review(student, assignment, review_id), **data)
+
+
+@operation(in_assignment(STUDENTS), takes=NewAppealSerializer, gives=ResultSerializer, status=201)
+def raise_appeal(student: Membership, assignment: Assignment, data: dict[str, Any]) -> Result | None:
+    appeals.raise_appeal(student, assignment, data["question"], data["reason"])
+    return result_for(assignment, student)
+
+
+urlpatterns = [
+    route(f"{MINE}result/", get=get_result),
+    route(f"{MINE}result/reviews/<slug:review_id>/rating/", put=rate_review),
+    route(f"{MINE}result/reviews/<slug:review_id>/flag/", post=flag_review),
+    route(f"{MINE}result/appeals/", post=raise_appeal),
+]

@@ -1,0 +1,162 @@
+from typing import Any
+
+from django.http import Http404
+from rest_framework import serializers
+
+from peerassess.api.fields import AttachmentSerializer, ByQuestion, Id, PublicId, Shape
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import MINE, operation, route
+from peerassess.api.v1.assignments import DeadlinesSerializer
+from peerassess.assignments.access import access_question
+from peerassess.assignments.deadlines import Phase, phase_of
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STUDENTS
+from peerassess.courses.models import Membership
+from peerassess.reviews.gate import Barrier, barrier
+from peerassess.reviews.practice import must_practise
+from peerassess.reviews.progress import progress_for
+from peerassess.submissions import attachments, drafts, handing_in
+from peerassess.submissions.access import own_submission
+from peerassess.submissions.display import answers_for_author
+from peerassess.submissions.models import MAX_ANSWER_LENGTH, Attachment, Version
+
+
+class StandingSerializer(Shape):
+    phase = serializers.ChoiceField(Phase.choices)
+    deadlines = DeadlinesSerializer()
+    can_hand_in = serializers.BooleanField()
+    has_handed_in = serializers.BooleanField()
+    review_barrier = serializers.ChoiceField(
+        Barrier.choices, allow_null=True, help_text="Why you cannot review now."
+    )
+    must_practise = serializers.BooleanField()
+    reviews_required = serializers.IntegerField(source="progress.required")
+    reviews_done = serializers.IntegerField(source="progress.done")
+
+
+class OwnAnswerSerializer(Shape):
+    question = Id(source="question_id")
+    text = serializers.CharField(
+        max_length=MAX_ANSWER_LENGTH, allow_blank=True, trim_whitespace=False, help_text="Markdown."
+    )
+    attachments = AttachmentSerializer(many=True, read_only=True)
+
+    class Meta:
+        list_serializer_class = ByQuestion
+
+
+class DraftSerializer(Shape):
+    revision = serializers.IntegerField(
+        min_value=0, max_value=10**9, help_text="Send the one that you read, so that no newer text is lost."
+    )
+    answers = OwnAnswerSerializer(many=True)
+
+
+class HandInSerializer(Shape):
+    answers = OwnAnswerSerializer(many=True)
+    revision = serializers.IntegerField(
+        min_value=0, max_value=10**9, default=None, help_text="With it, a newer draft is not overwritten."
+    )
+    despite_warnings = serializers.BooleanField(
+        default=False, help_text="Hand in although a question is unanswered or the text names you."
+    )
+
+
+class ReceiptSerializer(Shape):
+    id = PublicId(source="public_id")
+    handed_in_at = serializers.DateTimeField()
+
+
+class OwnSubmissionSerializer(Shape):
+    final_at = serializers.DateTimeField(help_text="It can be replaced until then.")
+    answers = OwnAnswerSerializer(many=True)
+    receipts = ReceiptSerializer(many=True)
+
+
+class UploadSerializer(Shape):
+    question = Id()
+    file = serializers.FileField()
+
+
+@operation(in_assignment(STUDENTS), gives=StandingSerializer)
+def get_standing(student: Membership, assignment: Assignment) -> dict[str, Any]:
+    """What you can do now, and by when."""
+    standing = drafts.standing_of(student, assignment)
+    return {
+        "phase": phase_of(assignment, standing.deadlines),
+        "deadlines": standing.deadlines,
+        "can_hand_in": standing.is_open and not assignment.course.archived_at,
+        "has_handed_in": standing.own is not None,
+        "review_barrier": barrier(student, assignment),
+        "must_practise": must_practise(student, assignment),
+        "progress": progress_for(assignment, student),
+    }
+
+
+@operation(in_assignment(STUDENTS), gives=DraftSerializer)
+def get_draft(student: Membership, assignment: Assignment) -> dict[str, Any]:
+    draft = drafts.draft_of(student, assignment)
+    texts = drafts.texts_to_edit(draft, drafts.standing_of(student, assignment))
+    files = list(draft.attachments.defer("text")) if draft else []
+    answers = [
+        {
+            "question_id": pk,
+            "text": texts.get(pk, ""),
+            "attachments": [file for file in files if file.question_id == pk],
+        }
+        for pk in assignment.questions.values_list("pk", flat=True)
+    ]
+    return {"revision": draft.revision if draft else 0, "answers": answers}
+
+
+@operation(in_assignment(STUDENTS), takes=DraftSerializer, gives=DraftSerializer)
+def save_draft(student: Membership, assignment: Assignment, data: dict[str, Any]) -> dict[str, Any]:
+    """Replaces all the text. It is a `conflict` if someone has saved since that revision."""
+    drafts.save_draft(student, assignment, _texts(data), data["revision"])
+    return get_draft.function(student, assignment)
+
+
+@operation(in_assignment(STUDENTS), takes=UploadSerializer, gives=AttachmentSerializer, status=201)
+def attach_file(student: Membership, assignment: Assignment, data: dict[str, Any]) -> Attachment:
+    """It goes in with the next hand-in. `download_attachment` shows what reviewers will get."""
+    question = access_question(assignment, data["question"])
+    return attachments.attach(student, assignment, question, data["file"])
+
+
+@operation(in_assignment(STUDENTS))
+def detach_file(student: Membership, assignment: Assignment, attachment_id: str) -> None:
+    if not attachments.detach(student, assignment, attachment_id):
+        raise Http404
+
+
+@operation(in_assignment(STUDENTS), gives=OwnSubmissionSerializer)
+def get_own_submission(student: Membership, assignment: Assignment) -> dict[str, Any]:
+    """Not found until you have handed in."""
+    if not (submission := own_submission(student, assignment)):
+        raise Http404
+    answers = answers_for_author(submission)
+    return {
+        "final_at": submission.final_at,
+        "answers": [vars(answers[pk]) | {"question_id": pk} for pk in sorted(answers)],
+        "receipts": submission.versions.defer("texts"),
+    }
+
+
+@operation(in_assignment(STUDENTS), takes=HandInSerializer, gives=ReceiptSerializer, status=201)
+def hand_in(student: Membership, assignment: Assignment, data: dict[str, Any]) -> Version:
+    """These answers and the draft's attachments. Until the deadline, handing in again replaces them."""
+    warn = not data["despite_warnings"]
+    return handing_in.hand_in(student, assignment, _texts(data), data["revision"], warn=warn)
+
+
+def _texts(data: dict[str, Any]) -> dict[int, str]:
+    return {pk: answer["text"] for pk, answer in data["answers"].items()}
+
+
+urlpatterns = [
+    route(f"{MINE}standing/", get=get_standing),
+    route(f"{MINE}draft/", get=get_draft, put=save_draft),
+    route(f"{MINE}attachments/", post=attach_file),
+    route(f"{MINE}attachments/<slug:attachment_id>/", delete=detach_file),
+    route(f"{MINE}submission/", get=get_own_submission, post=hand_in),
+]

@@ -1,0 +1,95 @@
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from rest_framework import serializers
+
+from peerassess.api.fields import ModelShape
+from peerassess.api.formats import Rows
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, QUESTION, operation, route
+from peerassess.assignments import questions
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment, Criterion, Level, Question
+from peerassess.assignments.rubrics import MAX_CRITERIA, MAX_LEVELS, CriterionSpec, LevelSpec
+from peerassess.courses.access import INSTRUCTORS, MEMBERS
+from peerassess.courses.models import Membership
+from peerassess.submissions.timing import hand_in_is_over
+
+
+class LevelSerializer(ModelShape):
+    class Meta:
+        model = Level
+        fields = ["id", "title", "description", "points"]
+
+    def validate(self, attrs: dict[str, Any]) -> LevelSpec:
+        return LevelSpec(**attrs)
+
+
+class CriterionSerializer(ModelShape):
+    levels = serializers.ListSerializer(child=LevelSerializer(), max_length=MAX_LEVELS)
+
+    class Meta:
+        model = Criterion
+        fields = ["id", "title", "weight", "levels"]
+
+    def validate(self, attrs: dict[str, Any]) -> CriterionSpec:
+        return CriterionSpec(**attrs)
+
+
+class QuestionSerializer(ModelShape):
+    """Prompt and reference are Markdown. Students get an empty reference while anyone can hand in."""
+
+    rubric = serializers.ListSerializer(
+        source="criteria",
+        child=CriterionSerializer(),
+        max_length=MAX_CRITERIA,
+        required=False,
+        help_text="Without criteria, it takes a plain score. Once in use, only its wording can change.",
+    )
+
+    class Meta:
+        model = Question
+        fields = ["id", "title", "prompt", "reference", "weight", "takes_attachments", "rubric", "frozen_at"]
+        read_only_fields = ["frozen_at"]
+
+
+@operation(in_assignment(MEMBERS), lists=QuestionSerializer)
+def list_questions(member: Membership, assignment: Assignment) -> Rows:
+    return Rows(assignment.questions.all(), lambda page: _as_seen_by(member, assignment, page))
+
+
+@operation(in_assignment(INSTRUCTORS), takes=QuestionSerializer, gives=QuestionSerializer, status=201)
+def add_question(instructor: Membership, assignment: Assignment, data: dict[str, Any]) -> Question:
+    return questions.add_question(instructor, assignment, data.pop("criteria", ()), **data)
+
+
+@operation(in_assignment(MEMBERS), gives=QuestionSerializer)
+def get_question(member: Membership, assignment: Assignment, question_id: int) -> Question:
+    return _as_seen_by(member, assignment, [access_question(assignment, question_id)])[0]
+
+
+@operation(in_assignment(INSTRUCTORS), takes=QuestionSerializer, gives=QuestionSerializer)
+def change_question(
+    instructor: Membership, assignment: Assignment, question_id: int, data: dict[str, Any]
+) -> Question:
+    question = access_question(assignment, question_id)
+    return questions.change_question(instructor, question, data.pop("criteria", None), **data)
+
+
+@operation(in_assignment(INSTRUCTORS))
+def delete_question(instructor: Membership, assignment: Assignment, question_id: int) -> None:
+    questions.delete_question(instructor, access_question(assignment, question_id))
+
+
+def _as_seen_by(member: Membership, assignment: Assignment, rows: list[Question]) -> list[Question]:
+    prefetch_related_objects(rows, "criteria__levels")
+    if not (member.is_staff or hand_in_is_over(assignment)):
+        for question in rows:
+            question.reference = ""
+    return rows
+
+
+urlpatterns = [
+    route(f"{ASSIGNMENT}questions/", get=list_questions, post=add_question),
+    route(QUESTION, get=get_question, patch=change_question, delete=delete_question),
+]

@@ -1,0 +1,82 @@
+from typing import Any
+
+from django.db.models import Prefetch, prefetch_related_objects
+from rest_framework import serializers
+
+from peerassess.api.fields import Id, MarkSerializer, ModelShape, PublicId, ReasonSerializer, Shape
+from peerassess.api.formats import Rows
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, operation, route
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.reviews import moderation
+from peerassess.reviews.access import access_review
+from peerassess.reviews.models import Flag, Review, Score
+
+
+class PeerScoreSerializer(MarkSerializer):
+    answer = Id(source="answer_id")
+    question = Id(source="answer.question_id")
+
+
+class FlagSerializer(ModelShape):
+    class Meta:
+        model = Flag
+        fields = ["raised_by", "reason", "raised_at", "resolved_at"]
+
+
+class ReviewSerializer(ModelShape):
+    id = PublicId(source="public_id")
+    submission = PublicId(source="submission.public_id")
+    marks = PeerScoreSerializer(source="scores", many=True)
+    flags = FlagSerializer(many=True)
+
+    class Meta:
+        model = Review
+        fields = [
+            *("id", "submission", "grader", "kind", "state", "marks", "flags", "helpfulness"),
+            *("decline_reason", "opened_at", "expires_at", "finished_at", "excluded_at"),
+        ]
+
+
+class ReviewFilters(Shape):
+    grader = Id(required=False)
+    submission = PublicId(source="submission__public_id", required=False)
+    state = serializers.ChoiceField(Review.State.choices, required=False)
+
+
+@operation(in_assignment(STAFF), filters=ReviewFilters, lists=ReviewSerializer)
+def list_reviews(staff: Membership, assignment: Assignment, filters: dict[str, Any]) -> Rows:
+    """Only finished peer reviews that are not excluded count for grades."""
+    return Rows(assignment.reviews.filter(**filters).select_related("submission").order_by("pk"), _in_full)
+
+
+@operation(in_assignment(STAFF), gives=ReviewSerializer)
+def get_review(staff: Membership, assignment: Assignment, review_id: str) -> Review:
+    return _in_full([access_review(assignment, review_id)])[0]
+
+
+@operation(in_assignment(STAFF), takes=ReasonSerializer)
+def exclude_review(staff: Membership, assignment: Assignment, review_id: str, data: dict[str, Any]) -> None:
+    """Its author no longer sees it, and later runs leave it out."""
+    moderation.exclude_review(staff, access_review(assignment, review_id), **data)
+
+
+@operation(in_assignment(STAFF))
+def restore_review(staff: Membership, assignment: Assignment, review_id: str) -> None:
+    moderation.restore_review(staff, access_review(assignment, review_id))
+
+
+def _in_full(reviews: list[Review]) -> list[Review]:
+    scores = Score.objects.select_related("answer").defer("answer__text", "answer__attachment_text")
+    prefetch_related_objects(reviews, Prefetch("scores", scores.order_by("answer")), "flags")
+    return reviews
+
+
+REVIEW = f"{ASSIGNMENT}reviews/<slug:review_id>/"
+urlpatterns = [
+    route(f"{ASSIGNMENT}reviews/", get=list_reviews),
+    route(REVIEW, get=get_review),
+    route(f"{REVIEW}exclusion/", put=exclude_review, delete=restore_review),
+]

@@ -1,0 +1,123 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from peerassess.api.fields import Id, ModelShape, PublicId, Shape
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, QUESTION, operation, route
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.runs import control, reports
+from peerassess.runs.access import access_run
+from peerassess.runs.models import AnswerResult, GraderResult, Kind, Part, Run
+
+
+class RunSerializer(ModelShape):
+    assignment = PublicId(source="assignment.public_id")
+    progress = serializers.FloatField(help_text="From 0 to 1.")
+    parameters = serializers.DictField()
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "assignment", "kind", "state", "progress", "error"),
+            *("method", "parameters", "seed", "version", "queued_at", "started_at", "finished_at"),
+        ]
+
+
+class NewRunSerializer(Shape):
+    kind = serializers.ChoiceField(Kind.choices)
+    seed = serializers.IntegerField(min_value=0, max_value=control.MAX_SEED, default=0)
+    grid_search = serializers.BooleanField(default=False, help_text="For the factorization's parameters.")
+    groups = serializers.IntegerField(
+        min_value=1, max_value=control.MAX_GROUPS, required=False, help_text="Else the elbow decides."
+    )
+
+
+class RunFilters(Shape):
+    kind = serializers.ChoiceField(Kind.choices, required=False)
+    state = serializers.ChoiceField(Run.State.choices, required=False)
+
+
+class RankedAnswerSerializer(ModelShape):
+    """Rank 1 is best, and ties share a rank. `low` and `high` bound the grade, and `mean` is the peers'."""
+
+    submission = PublicId(source="answer.submission.public_id")
+
+    class Meta:
+        model = AnswerResult
+        fields = [
+            *("run", "answer", "submission", "rank", "grade", "low", "high"),
+            *("reviews", "mean", "is_estimate"),
+        ]
+
+
+class GraderGradeSerializer(ModelShape):
+    """`grade` is accuracy alone. The grade as reviewer also counts how many reviews were written."""
+
+    member = Id(source="grader_id")
+
+    class Meta:
+        model = GraderResult
+        fields = ["run", "member", "grade", "reviews", "leniency", "agreement"]
+
+
+@operation(in_assignment(STAFF), filters=RunFilters, lists=RunSerializer)
+def list_runs(staff: Membership, assignment: Assignment, filters: dict[str, Any]) -> QuerySet[Run]:
+    """Newest first."""
+    return reports.with_progress(assignment.runs.filter(**filters))
+
+
+@operation(in_assignment(STAFF), takes=NewRunSerializer, gives=RunSerializer, status=202)
+def start_run(staff: Membership, assignment: Assignment, data: dict[str, Any]) -> Run:
+    """A worker computes it with the assignment's methods. Poll it while it is `queued` or `running`."""
+    return access_run(assignment, control.start_run(assignment, by=staff, **data).pk)
+
+
+@operation(in_assignment(STAFF), gives=RunSerializer)
+def get_run(staff: Membership, assignment: Assignment, run_id: int) -> Run:
+    return access_run(assignment, run_id)
+
+
+@operation(in_assignment(STAFF))
+def cancel_run(staff: Membership, assignment: Assignment, run_id: int) -> None:
+    control.cancel_run(access_run(assignment, run_id), by=staff)
+
+
+@operation(in_assignment(STAFF))
+def retry_run(staff: Membership, assignment: Assignment, run_id: int) -> None:
+    control.retry_run(access_run(assignment, run_id), by=staff)
+
+
+@operation(in_assignment(STAFF), lists=RankedAnswerSerializer)
+def list_ranking(staff: Membership, assignment: Assignment, question_id: int) -> QuerySet[AnswerResult]:
+    """By the current grading run, best first. It is empty until a run has finished."""
+    if part := _current_part(assignment, question_id):
+        return reports.ranking(part).select_related("answer__submission")
+    return AnswerResult.objects.none()
+
+
+@operation(in_assignment(STAFF), lists=GraderGradeSerializer)
+def list_graders(staff: Membership, assignment: Assignment, question_id: int) -> QuerySet[GraderResult]:
+    """By the current grading run. It is empty until a run has finished."""
+    part = _current_part(assignment, question_id)
+    return reports.graders(part) if part else GraderResult.objects.none()
+
+
+def _current_part(assignment: Assignment, question_id: int) -> Part | None:
+    question, run = access_question(assignment, question_id), Run.objects.current(assignment, Kind.GRADING)
+    return run.parts.filter(question=question).first() if run else None
+
+
+RUN = f"{ASSIGNMENT}runs/<int:run_id>/"
+urlpatterns = [
+    route(f"{ASSIGNMENT}runs/", get=list_runs, post=start_run),
+    route(RUN, get=get_run),
+    route(f"{RUN}cancel/", post=cancel_run),
+    route(f"{RUN}retry/", post=retry_run),
+    route(f"{QUESTION}ranking/", get=list_ranking),
+    route(f"{QUESTION}graders/", get=list_graders),
+]

@@ -1,0 +1,100 @@
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
+from rest_framework import serializers
+
+from peerassess.api.fields import AttachmentSerializer, Id, MarkSerializer, PublicId, Score, Shape
+from peerassess.api.formats import Rows
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, operation, route
+from peerassess.assignments.marks import make_mark
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.reviews import staff_scores
+from peerassess.reviews.models import StaffScore
+from peerassess.submissions.access import access_answer
+from peerassess.submissions.models import Answer, Attachment, Submission
+
+
+class SubmissionSerializer(Shape):
+    id = PublicId(source="public_id")
+    authors = serializers.SerializerMethodField(help_text="Members. Imported work may have none.")
+    team = serializers.CharField(source="team.name", allow_null=True)
+    label = serializers.CharField(help_text="Its id in the file that it was imported from.")  # type: ignore[assignment]
+    handed_in_at = serializers.DateTimeField()
+    final_at = serializers.DateTimeField(help_text="From then on it can be reviewed and scored.")
+
+    def get_authors(self, submission: Submission) -> list[int]:
+        return sorted(each.member_id for each in submission.authorships.all())
+
+
+class StaffScoreSerializer(MarkSerializer):
+    marker = Id(source="marker_id")
+    origin = serializers.ChoiceField(StaffScore.Origin.choices)
+    scored_at = serializers.DateTimeField()
+
+
+class AnswerSerializer(Shape):
+    id = Id(source="answer.pk")
+    submission = PublicId(source="answer.submission.public_id")
+    question = Id(source="answer.question_id")
+    text = serializers.CharField(source="answer.text")
+    attachments = AttachmentSerializer(source="answer.attachments", many=True)
+    staff_scores = StaffScoreSerializer(source="answer.staff_scores", many=True)
+    staff_score = Score(allow_null=True, help_text="An instructor's, or else the assistants' mean.")
+
+
+class AnswerFilters(Shape):
+    question = Id(required=False)
+    submission = PublicId(source="submission__public_id", required=False)
+
+
+@operation(in_assignment(STAFF), lists=SubmissionSerializer)
+def list_submissions(staff: Membership, assignment: Assignment) -> QuerySet[Submission]:
+    """Without the work of those who have dropped the course."""
+    submissions = assignment.submissions.standing().order_by("pk")
+    return submissions.select_related("team").prefetch_related("authorships")
+
+
+@operation(in_assignment(STAFF), filters=AnswerFilters, lists=AnswerSerializer)
+def list_answers(staff: Membership, assignment: Assignment, filters: dict[str, Any]) -> Rows:
+    answers = Answer.objects.filter(submission__in=assignment.submissions.standing(), **filters)
+    return Rows(answers.select_related("submission").order_by("pk"), _with_scores)
+
+
+@operation(in_assignment(STAFF), gives=AnswerSerializer)
+def get_answer(staff: Membership, assignment: Assignment, answer_id: int) -> dict[str, Any]:
+    return _with_scores([access_answer(assignment, answer_id)])[0]
+
+
+@operation(in_assignment(STAFF), takes=MarkSerializer, gives=AnswerSerializer)
+def score_answer(
+    staff: Membership, assignment: Assignment, answer_id: int, data: dict[str, Any]
+) -> dict[str, Any]:
+    """It replaces your earlier score, and calibrates the next grading run."""
+    answer = access_answer(assignment, answer_id)
+    staff_scores.score_answer(staff, answer, make_mark(answer.question, **data))
+    return _with_scores([answer])[0]
+
+
+@operation(in_assignment(STAFF))
+def withdraw_score(staff: Membership, assignment: Assignment, answer_id: int) -> None:
+    staff_scores.withdraw_score(staff, access_answer(assignment, answer_id))
+
+
+def _with_scores(answers: list[Answer]) -> list[dict[str, Any]]:
+    scores = StaffScore.objects.order_by("scored_at", "pk")
+    files = Prefetch("attachments", Attachment.objects.defer("text"))
+    prefetch_related_objects(answers, files, Prefetch("staff_scores", scores))
+    standing = staff_scores.standing_scores(scores.filter(answer__in=answers))
+    return [{"answer": answer, "staff_score": standing.get(answer.pk)} for answer in answers]
+
+
+ANSWER = f"{ASSIGNMENT}answers/<int:answer_id>/"
+urlpatterns = [
+    route(f"{ASSIGNMENT}submissions/", get=list_submissions),
+    route(f"{ASSIGNMENT}answers/", get=list_answers),
+    route(ANSWER, get=get_answer),
+    route(f"{ANSWER}score/", put=score_answer, delete=withdraw_score),
+]

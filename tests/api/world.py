@@ -1,0 +1,273 @@
+"""A course with something of everything, and a request that succeeds there for each operation."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.utils import timezone
+
+from peerassess.assignments.marks import plain_mark
+from peerassess.courses.personal_links import issue_personal_link
+from peerassess.grades.appeals import raise_appeal
+from peerassess.grades.preview import preview_release
+from peerassess.lms.transfers.imports import start_roster_import
+from peerassess.lms.transfers.jobs import Upload
+from peerassess.reviews.feedback import flag_review
+from peerassess.reviews.leases import lease_review
+from peerassess.reviews.models import Example
+from peerassess.reviews.practice import save_example
+from peerassess.runs.control import start_run
+from peerassess.runs.execution import execute
+from peerassess.runs.schedules import add_schedule
+from peerassess.submissions.attachments import attach
+from peerassess.submissions.handing_in import hand_in
+from peerassess.workflows.timing import extend_by_days
+from tests.api.clients import Caller
+from tests.factories import (
+    make_assignment,
+    make_course,
+    make_member,
+    make_question,
+    make_review,
+    make_submission,
+    make_user,
+)
+from tests.grades.classes import give_score, release
+from tests.submissions.files import photo
+
+PEERS = ["Zorvath Quillfeather", "Yselda Brakenmoor", "Xandrel Thistlewick", "Wulfrica Oakenshade"]
+ROSTER = b"name,email\nAda Okoye,ada@example.edu\nNobody,not-an-address\n"
+
+
+@dataclass
+class Call:
+    role: str
+    ids: dict = field(default_factory=dict)
+    body: dict | None = None
+
+    def sent_by(self, caller, operation_id):
+        for value in (self.body or {}).values():
+            if isinstance(value, SimpleUploadedFile):
+                value.seek(0)
+        with undone():
+            return caller.send(operation_id, self.body, **self.ids)
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+class World:
+    """The student has handed in to `open`, holds a review in `reviewing`, and has a grade in `released`."""
+
+    def __init__(self):
+        self.course = course = make_course()
+        self.instructor = make_member(course, "instructor")
+        self.student = make_member(course, name="Vesna Marigold")
+        self.peers = [_planted(course, name) for name in PEERS]
+        people = {
+            "student": self.student,
+            "assistant": make_member(course, "assistant"),
+            "instructor": self.instructor,
+            "admin": make_user(is_admin=True, can_teach=True),
+            "outsider": make_member(make_course(), "instructor", user=make_user(can_teach=True)),
+        }
+        self.callers = {role: Caller(person) for role, person in people.items()}
+        self.calls = self._people() | self._set_up() | self._handing_in() | self._reviewing()
+        self.calls |= self._grading()
+
+    def _people(self):
+        instructor, course = self.instructor, {"course_id": self.course.public_id}
+        peer = course | {"member_id": self.peers[0].pk}
+        unclaimed, invited = (make_member(self.course, user=None) for _ in range(2))
+        applicant = course | {"member_id": make_member(self.course, status="pending").pk}
+        key = issue_personal_link(instructor, invited).partition("=")[2]
+        checked = course | {"import_id": start_roster_import(instructor, Upload("class.csv", ROSTER)).pk}
+        answers = SimpleUploadedFile("answers.csv", b"answer,text\na,One\nb,Two\n")
+        column = {"file": "roster", "header": "name", "role": "login"}
+        teacher = {"instructor": make_user().username}
+        return {
+            "get_account": Call("student"),
+            "join_course": Call("outsider", body={"key": key}),
+            "list_courses": Call("student"),
+            "create_course": Call("outsider", body={"name": "Logic"}),
+            "get_course": Call("student", course),
+            "change_course": Call("instructor", course, {"term": "Spring"}),
+            "archive_course": Call("instructor", course),
+            "reopen_course": Call("instructor", course),
+            "list_members": Call("assistant", course),
+            "add_member": Call("instructor", course, {"name": "Ben Lindqvist", "team": "Red"}),
+            "get_member": Call("instructor", peer),
+            "change_member": Call("instructor", peer, {"section": "B"}),
+            "drop_member": Call("instructor", peer),
+            "restore_member": Call("instructor", peer),
+            "issue_link": Call("instructor", course | {"member_id": unclaimed.pk}),
+            "list_applicants": Call("instructor", course),
+            "approve_applicant": Call("instructor", applicant, {"member": unclaimed.pk}),
+            "decline_applicant": Call("instructor", applicant),
+            "check_roster_file": Call("instructor", course, {"roster": SimpleUploadedFile("a.csv", ROSTER)}),
+            "check_work_files": Call("instructor", course, {"title": "Quiz", "answers": answers}),
+            "get_import": Call("instructor", checked),
+            "revise_import": Call("instructor", checked, {"columns": [column]}),
+            "confirm_import": Call("instructor", checked),
+            "list_site_courses": Call("admin"),
+            "create_course_for": Call("admin", body={"name": "Logic"} | teacher),
+            "appoint_instructor": Call("admin", course, teacher),
+        }
+
+    def _set_up(self):
+        draft = make_assignment(self.course, "draft", questions=2, rubric=True)
+        course, ids = {"course_id": self.course.public_id}, {"assignment_id": draft.public_id}
+        question, peer = (
+            ids | {"question_id": draft.questions.first().pk},
+            ids | {"member_id": self.peers[0].pk},
+        )
+        extend_by_days(self.instructor, draft, self.peers[0], hand_in_days=1)
+        dates = {name: getattr(draft, name).isoformat() for name in ("opens_at", "submit_by", "review_by")}
+        levels = [{"title": "No", "points": 0}, {"title": "Yes", "points": 2}]
+        rubric = [{"title": "Correct", "levels": levels}]
+        return {
+            "list_assignments": Call("student", course),
+            "create_assignment": Call("instructor", course, {"title": "Planning"} | dates),
+            "change_assignment": Call("instructor", ids, {"points": 25.5}),
+            "delete_assignment": Call("instructor", ids),
+            "publish_assignment": Call("instructor", ids),
+            "unpublish_assignment": Call("instructor", ids),
+            "list_extensions": Call("assistant", ids),
+            "give_extension": Call("instructor", peer, {"hand_in_days": 2}),
+            "end_extension": Call("instructor", peer),
+            "add_question": Call("instructor", ids, {"title": "Proof", "rubric": rubric}),
+            "change_question": Call("instructor", question, {"rubric": rubric}),
+            "delete_question": Call("instructor", question),
+        }
+
+    def _handing_in(self):
+        self.open = assignment = make_assignment(self.course, questions=0)
+        question = make_question(assignment, rubric=True, takes_attachments=True, reference="Admissibility.")
+        file = attach(self.student, assignment, question, SimpleUploadedFile("sketch.jpg", photo()))
+        hand_in(self.student, assignment, {question.pk: "It is optimistic."})
+        ids, answers = {"assignment_id": assignment.public_id}, [{"question": question.pk, "text": "No."}]
+        attached = ids | {"attachment_id": file.public_id}
+        tomorrow = timezone.now() + timedelta(days=1)
+        schedule = {"schedule_id": add_schedule(assignment, "grading", tomorrow, every=timedelta(hours=1)).pk}
+        return {
+            "get_assignment": Call("student", ids),
+            "list_questions": Call("student", ids),
+            "get_question": Call("student", ids | {"question_id": question.pk}),
+            "get_standing": Call("student", ids),
+            "get_draft": Call("student", ids),
+            "save_draft": Call("student", ids, {"revision": 1, "answers": answers}),
+            "attach_file": Call(
+                "student", ids, {"question": question.pk, "file": SimpleUploadedFile("more.jpg", photo())}
+            ),
+            "detach_file": Call("student", attached),
+            "download_attachment": Call("student", attached),
+            "download_original": Call("student", attached),
+            "get_own_submission": Call("student", ids),
+            "hand_in": Call("student", ids, {"answers": answers}),
+            "list_site_assignments": Call("admin"),
+            "list_schedules": Call("admin"),
+            "add_schedule": Call(
+                "admin",
+                body={"assignment": assignment.public_id, "kind": "grading", "at": tomorrow.isoformat()},
+            ),
+            "delete_schedule": Call("admin", schedule),
+            "pause_schedule": Call("admin", schedule),
+            "resume_schedule": Call("admin", schedule),
+        }
+
+    def _reviewing(self):
+        self.reviewing = assignment = make_assignment(self.course, "reviewing", self_assessment=True)
+        question, ids = assignment.questions.get(), {"assignment_id": assignment.public_id}
+        for author in (self.student, *self.peers):
+            make_submission(assignment, author, text=f"It never overestimates. {_signature(author)}")
+        example = save_example(Example(question=question), "It is fast.", plain_mark(2, "Beside the point."))
+        review = ids | {"review_id": lease_review(self.student, assignment).public_id}
+        return {
+            "list_own_reviews": Call("student", ids),
+            "start_review": Call("student", ids, {}),
+            "get_own_review": Call("student", review),
+            "finish_review": Call("student", review, {"marks": [{"question": question.pk, "value": 7.5}]}),
+            "decline_review": Call("student", review, {"reason": "Off topic."}),
+            "list_examples": Call("student", ids),
+            "practise": Call("student", ids | {"example_id": example.public_id}, {"value": 3}),
+        }
+
+    def _grading(self):
+        self.released = assignment = make_assignment(self.course, "grading", reviews_required=2)
+        students, question = [self.student, *self.peers], assignment.questions.get()
+        work = [make_submission(assignment, each, text=f"Reason number {each.pk}.") for each in students]
+        for place, grader in enumerate(students):
+            for step in (1, 2):
+                make_review(work[place - step], grader, place + step, comment=_signature(grader))
+        answer, received = work[0].answers.get(), list(work[0].reviews.all())
+        excluded = make_review(work[1], self.student, excluded_at=timezone.now())
+        give_score(self.instructor, work[1].answers.get(), 6, "Half of it.")
+        for kind in ("grading", "clustering"):
+            run = execute(start_run(assignment, kind))
+        released = release(self.instructor, assignment)
+        assignment.refresh_from_db()
+        flag_review(self.student, received[1], "Rude.")
+        appeal = raise_appeal(self.student, assignment, question.pk, "See line two.")
+
+        ids = {"assignment_id": assignment.public_id}
+        asked, scored = ids | {"question_id": question.pk}, ids | {"answer_id": answer.pk}
+        review, grade = ids | {"review_id": received[0].public_id}, ids | {"member_id": self.student.pk}
+        waiting = ids | {"run_id": start_run(assignment, "grading").pk}
+        failed = ids | {"run_id": assignment.runs.create(kind="grading", state="failed").pk}
+        decision = {"reply": "You are right.", "mark": {"value": 9.75}}
+        return {
+            "get_result": Call("student", ids),
+            "rate_review": Call("student", review, {"helpfulness": 3}),
+            "flag_review": Call("student", review, {"reason": "It is about another answer."}),
+            "raise_appeal": Call("student", ids, {"reason": "I was not late."}),
+            "list_submissions": Call("assistant", ids),
+            "list_answers": Call("assistant", ids),
+            "get_answer": Call("assistant", scored),
+            "score_answer": Call("assistant", scored, {"value": 8}),
+            "withdraw_score": Call("assistant", scored),
+            "list_reviews": Call("assistant", ids),
+            "get_review": Call("assistant", review),
+            "exclude_review": Call("assistant", review, {"reason": "Rude."}),
+            "restore_review": Call("assistant", ids | {"review_id": excluded.public_id}),
+            "list_runs": Call("assistant", ids),
+            "start_run": Call("assistant", ids, {"kind": "clustering"}),
+            "get_run": Call("assistant", ids | {"run_id": run.pk}),
+            "cancel_run": Call("assistant", waiting),
+            "retry_run": Call("assistant", failed),
+            "list_ranking": Call("assistant", asked),
+            "list_graders": Call("assistant", asked),
+            "list_grades": Call("assistant", ids),
+            "get_grade": Call("assistant", grade),
+            "override_grade": Call("instructor", grade | {"part": "final"}, {"value": 5, "reason": "Oral."}),
+            "remove_override": Call("instructor", grade | {"part": "final"}),
+            "excuse_student": Call("instructor", grade),
+            "stop_excusing": Call("instructor", grade),
+            "preview_release": Call("instructor", ids),
+            "list_releases": Call("assistant", ids),
+            "release_grades": Call(
+                "instructor", ids, {"fingerprint": preview_release(assignment).fingerprint}
+            ),
+            "get_release": Call("assistant", ids | {"release_id": released.pk}),
+            "list_appeals": Call("instructor", ids),
+            "decide_appeal": Call("instructor", ids | {"appeal_id": appeal.pk}, decision),
+            "list_site_runs": Call("admin"),
+            "cancel_site_run": Call("admin", waiting),
+            "retry_site_run": Call("admin", failed),
+        }
+
+
+def _planted(course, name):
+    """A student whose every identifier can be searched for, even the serial number."""
+    login, number = name.split()[1].lower() + "7", 770_000 + PEERS.index(name)
+    details = {"email": f"{login}@example.edu", "login": login, "student_id": f"S-{number + 110_000}"}
+    return make_member(course, pk=number, name=name, **details)
+
+
+def _signature(member):
+    return f"{member.name}, {member.email} {member.student_id}"
