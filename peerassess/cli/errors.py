@@ -9,10 +9,10 @@ from peerassess.tables import TableError
 
 
 @contextmanager
-def reporting_errors() -> Iterator[None]:
+def reporting_errors(*also: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except TableError as error:
+    except (TableError, *also) as error:
         raise click.ClickException(str(error)) from error
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)

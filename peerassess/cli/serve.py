@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack
 
 import click
-import django
 import psutil
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import connection
 
+from peerassess.cli.site import open_site
 from peerassess.cli.supervisor import Service, supervise
 
 ROLES = ("web", "worker", "scheduler")
@@ -96,15 +96,7 @@ def _follow_address(host: str, port: int) -> None:
 
 
 def _connect() -> None:
-    try:
-        django.setup()
-        connection.ensure_connection()
-    except OSError as error:
-        raise click.ClickException(f"Cannot use the data folder: {error}. Check PEERASSESS_DATA.") from None
-    except OperationalError as error:
-        cause = str(error).partition("\n")[0]
-        raise click.ClickException(f"Cannot reach the database: {cause}. Check DATABASE_URL.") from None
-
+    open_site()
     from peerassess.runs.broker import queue_lengths
 
     if queue_lengths() is None:

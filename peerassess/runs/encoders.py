@@ -70,7 +70,7 @@ def delete_vectors(assignment: Assignment) -> None:
 
 
 def _folder(assignment_id: int) -> Path:
-    return Path(settings.DATA_DIR) / "vectors" / str(assignment_id)
+    return Path(settings.VECTOR_ROOT) / str(assignment_id)
 
 
 def _encoder(name: str, cache: Path | None = None) -> clustering.Encoder:

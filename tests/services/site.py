@@ -4,9 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from unittest import mock
 from urllib.error import URLError
+from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import environ
@@ -14,6 +16,7 @@ import psutil
 from django.conf import settings
 from django.db import connections
 from django.db.utils import ConnectionHandler
+from django.middleware.csrf import CSRF_SECRET_LENGTH
 from django.test import Client
 
 from peerassess.celery import app
@@ -48,6 +51,15 @@ class Serving:
                     found.append(process)
         return found
 
+    def process_for(self, job):
+        """The living process for "runs" or "chores", or the "scheduler", once it has given a sign of life."""
+
+        def announced():
+            pids = {int(pulse.process.rpartition(":")[2]) for pulse in Pulse.objects.filter(job=job)}
+            return next((process for process in self.family() if process.pid in pids), None)
+
+        return wait_for(announced)
+
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)
         return self.process.wait(60)
@@ -68,6 +80,11 @@ class Site:
             "DATABASE_URL": database_url,
             "REDIS_URL": redis_url,
         }
+
+    def command(self, *arguments):
+        """Run `peerassess` on this site's data, to its end."""
+        command = [sys.executable, "-m", "peerassess", *map(str, arguments)]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
 
     def launch(self, *arguments):
         log = self.folder / f"serve-{len(self.servings)}.log"
@@ -93,17 +110,23 @@ class Site:
         ) as page:
             return page.read().decode()
 
+    def post(self, path, user, fields):
+        """Send a form and return the status, without following a redirect."""
+        token = "t" * CSRF_SECRET_LENGTH
+        headers = {
+            "Cookie": "{name}={value}; csrftoken={token}".format(**self.cookie_of(user), token=token),
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as server:
+            server.request("POST", path, urlencode(fields | {"csrfmiddlewaretoken": token}), headers)
+            return server.getresponse().status
+
     def cookie_of(self, user):
         """A signed-in session, as Playwright's `add_cookies` takes it."""
         client = Client()
         client.force_login(user)
         cookie = client.cookies[settings.SESSION_COOKIE_NAME]
         return {"name": cookie.key, "value": cookie.value, "url": self.url}
-
-    def process_for(self, job):
-        """The newest process for "runs" or "chores", or the "scheduler"."""
-        pulse = wait_for(Pulse.objects.filter(job=job).order_by("pk").last)
-        return psutil.Process(int(pulse.process.rpartition(":")[2]))
 
     @contextmanager
     def shared(self):

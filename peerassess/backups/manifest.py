@@ -1,0 +1,24 @@
+from datetime import datetime
+
+import msgspec
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+ATTACHMENTS = "attachments"
+
+
+class Table(msgspec.Struct):
+    columns: list[str]
+    rows: int
+
+
+class Manifest(msgspec.Struct):
+    format: int
+    version: str
+    made_at: datetime
+    migrations: list[tuple[str, str]]
+    tables: dict[str, Table]
+
+
+def member_for(table: str) -> str:
+    return f"tables/{table}.jsonl"
