@@ -30,9 +30,14 @@ class Presence:
 
 def presences() -> list[Presence]:
     recent = Q(seen_at__gte=timezone.now() - SILENCE)
-    rows = Pulse.objects.values_list("job").annotate(Count("pk", filter=recent), Max("seen_at"))
+    rows = Pulse.objects.values_list("job").annotate(alive=Count("pk", filter=recent), last=Max("seen_at"))
     found = {job: figures for job, *figures in rows}
     return [Presence(job, *found.get(job, ())) for job in Pulse.Job]
+
+
+def is_alive_here(job: str) -> bool:
+    recent = Pulse.objects.filter(job=job, seen_at__gte=timezone.now() - SILENCE)
+    return recent.filter(process__startswith=f"{socket.gethostname()}:").exists()
 
 
 def record_pulse(job: str) -> None:
