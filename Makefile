@@ -23,6 +23,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+load: $(VENV)/installed-dev $(VENV)/installed-benchmarks
+	$(BIN)/python -m benchmarks.load
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

@@ -33,7 +33,8 @@ def wait_for(condition, seconds=120, ignoring=()):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, durable=False):
+        self.fsync = f"--fsync={durable}"
         # Debian keeps the server's programs off the PATH.
         initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
         if not initdb:
@@ -59,12 +60,13 @@ class Postgres:
         return self.url(name)
 
     def start(self):
-        flags = ["-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder, "-D", self.folder]
+        flags = [self.fsync, "-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder, "-D", self.folder]
         self.process = subprocess.Popen([self.programs / "postgres", *flags], **self.options)
         wait_for(lambda: psycopg.connect(self.url()), ignoring=[psycopg.OperationalError]).close()
 
-    def stop(self):
-        self.process.send_signal(signal.SIGINT)  # Disconnects the clients, without waiting for them.
+    def stop(self, number=signal.SIGINT):
+        """SIGINT disconnects the clients without waiting for them, and SIGQUIT is as abrupt as a crash."""
+        self.process.send_signal(number)
         self.process.wait()
 
     def remove(self):

@@ -1,0 +1,1 @@
+"""Deadline night, on loopback: `make load`. docs/benchmarks.md has the method."""

@@ -1,0 +1,37 @@
+import os
+
+import click
+import django
+
+PARTS = ("ratios", "university", "one-machine")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--students", default=10_000, show_default=True, help="The size of the course.")
+@click.option("--seconds", type=click.IntRange(60), default=300, show_default=True, help="Of each crowd.")
+@click.option("--rounds", type=click.IntRange(1, 25), default=15, show_default=True, help="For the ratios.")
+def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    from benchmarks.load.crowd import let_crowd_in
+    from benchmarks.load.sites import site_with_course
+    from benchmarks.load.throughput import compare
+
+    faults, parts = [], parts or PARTS
+    if "ratios" in parts:
+        print(f"PostgreSQL and Redis: a small course of 100 and a large one of {students:,}", flush=True)
+        with site_with_course(100, 100) as small, site_with_course(students, 100) as large:
+            faults += compare(small, large, rounds)
+    for part, acting in (("university", 500), ("one-machine", 100)):
+        if part in parts:
+            print(f"{part}: {acting} of {students:,} students at once, for {seconds} seconds", flush=True)
+            running = site_with_course(students, acting, on_one_machine=part == "one-machine")
+            with running as (site, course), site.shared():
+                faults += let_crowd_in(site, course, seconds)
+    if faults:
+        raise click.ClickException("\n".join(faults))
+    print("No error, no lost or doubled write, and no target missed.")
+
+
+load()

@@ -1,0 +1,96 @@
+"""Many students at once while runs compute, and afterwards the database against their ledgers."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Count, F
+from django.urls import reverse
+
+from benchmarks.load.course import Course
+from peerassess.runs.control import start_run
+from peerassess.runs.models import Kind, Run
+from tests.services.site import Site
+
+PACE_SECONDS = 10
+
+
+def plan_for(course: Course) -> dict[str, Any]:
+    reviewed = course.reviewing.questions.get()
+    return {
+        "sessions": course.sessions,
+        "work": reverse("work", args=[course.writing.public_id]),
+        "autosave": reverse("work-autosave", args=[course.writing.public_id]),
+        "next": reverse("reviews-next", args=[course.reviewing.public_id]),
+        "answer_field": f"answer-{course.writing.questions.get().pk}",
+        "comment_field": f"q{reviewed.pk}-comment",
+        "levels": {
+            f"q{reviewed.pk}-criterion-{each.pk}": [level.pk for level in each.levels.all()]
+            for each in reviewed.criteria.all()
+        },
+    }
+
+
+def let_crowd_in(site: Site, course: Course, seconds: int) -> list[str]:
+    """Prints the latencies, and returns what went wrong."""
+    plan, users = site.folder / "plan.json", len(course.sessions)
+    plan.write_text(json.dumps(plan_for(course)))
+    options = {
+        "locustfile": Path(__file__).with_name("locustfile.py"),
+        "host": site.url,
+        "users": users,
+        "spawn-rate": users / PACE_SECONDS,
+        "run-time": seconds,
+        "stop-timeout": 60,
+        "csv": site.folder / "locust",
+        "loglevel": "ERROR",
+    }
+    command = [sys.executable, "-m", "locust", "--headless", "--only-summary"]
+    command += [f"--{name}={value}" for name, value in options.items()]
+    log = site.folder / "locust.log"
+    with log.open("w") as output:
+        locust = subprocess.Popen(command, env=os.environ | {"LOAD_PLAN": plan}, stdout=output, stderr=output)
+        while locust.poll() is None:
+            if not course.graded.runs.active().exists():
+                start_run(course.graded, Kind.GRADING)
+            time.sleep(0.5)
+
+    print(f"{'':26}{'requests':>9}{'errors':>7}{'p50 ms':>8}{'p95 ms':>8}")
+    for row in csv.DictReader((site.folder / "locust_stats.csv").read_text().splitlines()):
+        counts = f"{row['Request Count']:>9}{row['Failure Count']:>7}"
+        print(f"{row['Name']:26}{counts}{row['50%']:>8}{row['95%']:>8}")
+    runs = course.graded.runs
+    print(
+        f"Grading runs meanwhile: {runs.count()} begun, {runs.filter(state=Run.State.FINISHED).count()} done"
+    )
+
+    faults = [f"Requests failed:\n{log.read_text()[-3000:]}"] if locust.returncode else []
+    faults += [f"{run} failed: {run.error}" for run in runs.filter(state=Run.State.FAILED)]
+    return faults + _discrepancies(course, json.loads(plan.with_name("ledgers.json").read_text()))
+
+
+def _discrepancies(course: Course, ledgers: dict[str, dict[str, Any]]) -> list[str]:
+    faults, key = [], str(course.writing.questions.get().pk)
+    for member_id in course.sessions:
+        draft = course.writing.drafts.get(member=member_id)
+        work = course.writing.submissions.get(authors=member_id)
+        stored = {
+            "revision": draft.revision,
+            "draft": draft.texts[key],
+            "hand_ins": [version.texts[key] for version in work.versions.all()],
+            "reviews": {
+                review.public_id: next(([each.comment, each.levels] for each in review.scores.all()), None)
+                for review in course.reviewing.reviews.filter(grader=member_id)
+            },
+        }
+        if stored != ledgers[str(member_id)] or work.answers.get().text != stored["hand_ins"][-1]:
+            faults.append(f"What is stored for member {member_id} is not what was acknowledged.")
+    counted = course.reviewing.submissions.annotate(found=Count("reviews"))
+    if wrong := counted.exclude(load=F("found")).count():
+        faults.append(f"{wrong} submissions have miscounted their reviews.")
+    return faults

@@ -1,0 +1,75 @@
+"""Students who each act every ten seconds, and keep a ledger of what the site acknowledged."""
+
+import json
+import os
+import time
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from locust import FastHttpUser, SequentialTaskSet, constant_pacing, events, task
+
+PLAN_FILE = Path(os.environ["LOAD_PLAN"])
+PLAN = json.loads(PLAN_FILE.read_text())
+CSRF_TOKEN = "x" * 32
+ledgers: dict[str, dict[str, Any]] = {}
+
+
+class Evening(SequentialTaskSet):
+    def on_start(self) -> None:
+        member_id, session = PLAN["sessions"].popitem()
+        self.headers = {"Cookie": f"sessionid={session}; csrftoken={CSRF_TOKEN}", "X-CSRFToken": CSRF_TOKEN}
+        self.ledger = ledgers[member_id] = {"revision": 0, "draft": "", "hand_ins": [], "reviews": {}}
+        self.random = Random(member_id)
+
+    def send(self, name: str, path: str, status: int, form: dict[str, Any] | None = None) -> Any:
+        options = {"name": name, "headers": dict(self.headers), "allow_redirects": False, "data": form}
+        method = "GET" if form is None else "POST"
+        with self.client.request(method, path, catch_response=True, **options) as response:
+            if response.status_code != status:
+                response.failure(f"{response.status_code} instead of {status}")
+        return response
+
+    def act(self, name: str, path: str, form: dict[str, Any]) -> str:
+        """Post a form and, as a browser would, load the page that follows."""
+        following = self.send(name, path, 302, form).headers["Location"]
+        self.send(f"page after {name}", following, 200)
+        return following
+
+    def typed(self) -> dict[str, Any]:
+        return {PLAN["answer_field"]: self.ledger["draft"], "revision": self.ledger["revision"]}
+
+    @task(2)
+    def autosave(self) -> None:
+        self.ledger["draft"] += "".join(f"word{self.random.randrange(3000)}, " for _ in range(25)) + "so."
+        self.ledger["revision"] = self.send("autosave", PLAN["autosave"], 200, self.typed()).json()[
+            "revision"
+        ]
+
+    @task
+    def hand_in(self) -> None:
+        self.act("hand in", PLAN["work"], self.typed() | {"action": "hand-in"})
+        self.ledger["hand_ins"].append(self.ledger["draft"])
+
+    @task
+    def lease(self) -> None:
+        self.sheet = self.act("next review", PLAN["next"], {"review": ""})
+        self.review_id = self.sheet.split("/")[-2]
+        self.ledger["reviews"][self.review_id] = None
+
+    @task
+    def finish(self) -> None:
+        comment = f"Written at {time.time()}"
+        levels = {field: self.random.choice(ids) for field, ids in PLAN["levels"].items()}
+        self.act("finish review", self.sheet, levels | {PLAN["comment_field"]: comment})
+        self.ledger["reviews"][self.review_id] = [comment, sorted(levels.values())]
+
+
+class Student(FastHttpUser):
+    tasks = [Evening]
+    wait_time = constant_pacing(10)
+
+
+@events.quitting.add_listener
+def keep_ledgers(**details: Any) -> None:
+    PLAN_FILE.with_name("ledgers.json").write_text(json.dumps(ledgers))
