@@ -29,7 +29,7 @@ class JsonFormatter(logging.Formatter):
                 for frame in traceback.extract_tb(error.__traceback__)
             ]
             if isinstance(error, QUOTABLE_ERRORS):
-                line["cause"] = str(error)
+                line["cause"] = str(error).partition("\n")[0]  # PostgreSQL goes on to quote rows.
             for quotation in filter(None, [repr(error), str(error)]):
                 message = message.replace(quotation, kind)
         if request := getattr(record, "request", None):

@@ -1,5 +1,6 @@
 """Child processes that never outlive their parent, however it ends."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,7 @@ def _live(function: str, *arguments: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches everyone, and the parent decides.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup()
+    logging.captureWarnings(True)
     import_string(function)(*arguments)
 
 

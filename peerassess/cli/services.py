@@ -5,6 +5,7 @@ import socket
 import sys
 
 import waitress
+from celery import signals
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
@@ -25,6 +26,8 @@ def web(listener: socket.socket) -> None:
 
 
 def worker(queue: str, threads: int) -> None:
+    # Celery takes over Ctrl-C as it starts, but `serve` decides when its processes stop.
+    signals.worker_ready.connect(lambda **_: signal.signal(signal.SIGINT, signal.SIG_IGN), weak=False)
     app.Worker(
         hostname=f"{queue}@{socket.gethostname()}",
         queues=[queue],

@@ -1,16 +1,17 @@
 """Keeping the site's processes running, and stopping them together."""
 
 import signal
-import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from time import monotonic
+from time import monotonic, sleep
 
 import click
 
 from peerassess.processes import spawn
 
-MAX_RESTARTS_A_MINUTE = 3
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+SECONDS_BETWEEN_STARTS = 5.0
 SECONDS_TO_STOP = 8.0  # Docker waits ten.
 
 
@@ -24,36 +25,39 @@ class Service:
 class Child:
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.process = spawn(service.function, *service.arguments)
-        self.restarts: list[float] = []
+        self._start()
 
-    def revive(self) -> None:
-        ended = f"The {self.service.name} ended with status {self.process.exitcode}"
-        self.restarts = [moment for moment in self.restarts if moment > monotonic() - 60]
-        if len(self.restarts) >= MAX_RESTARTS_A_MINUTE:
-            raise click.ClickException(f"{ended}, and keeps doing so. Stopping; the log above may say why.")
-        click.echo(f"{ended}. Starting it again.", err=True)
-        self.restarts.append(monotonic())
+    def keep_alive(self) -> None:
+        """It never gives up: a worker that keeps dying must not take the students' pages with it."""
+        if not self.process.is_alive() and monotonic() > self.started_at + SECONDS_BETWEEN_STARTS:
+            status = self.process.exitcode
+            click.echo(f"The {self.service.name} ended with status {status}. Starting it again.", err=True)
+            self._start()
+
+    def _start(self) -> None:
         self.process = spawn(self.service.function, *self.service.arguments)
+        self.started_at = monotonic()
 
 
 def supervise(services: Sequence[Service], greeting: str) -> None:
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
     children: list[Child] = []
     try:
-        children.extend(Child(service) for service in services)
-        click.echo(greeting)
-        while not stopping.wait(0.5):
-            for child in children:
-                if not child.process.is_alive():
-                    child.revive()
+        with suppress(KeyboardInterrupt):
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.default_int_handler)
+            children.extend(Child(service) for service in services)
+            click.echo(greeting)
+            while True:
+                sleep(0.5)
+                for child in children:
+                    child.keep_alive()
     finally:
         _stop(children)
 
 
 def _stop(children: Sequence[Child]) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
     for child in children:
         child.process.terminate()
     deadline = monotonic() + SECONDS_TO_STOP

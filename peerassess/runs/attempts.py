@@ -124,8 +124,10 @@ def recover_runs() -> None:
     """Requeue the runs whose workers fell silent, and send again those that the broker may have lost."""
     now = timezone.now()
     silent = Run.objects.filter(heartbeat_at__lt=now - PATIENCE)
-    for run in silent.filter(state=Run.State.RUNNING):
-        Attempt(run.pk, run.attempt).break_off(_("The worker stopped responding."))
+    with transaction.atomic():
+        # A worker that hangs while it writes must not hold up the sweep, and with it mail and schedules.
+        for run in silent.filter(state=Run.State.RUNNING).select_for_update(skip_locked=True):
+            Attempt(run.pk, run.attempt).break_off(_("The worker stopped responding."))
 
     # Waiting behind a run that is under way is no fault.
     workers_are_idle = not Run.objects.filter(state=Run.State.RUNNING).exists()

@@ -1,15 +1,16 @@
 """Reading runs and their results, for staff and admins."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
-from django.db.models import Avg, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Avg, Exists, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 import clustering
 from peerassess.courses.models import Membership
-from peerassess.reviews.models import Review, StaffScore
+from peerassess.reviews.models import Review, Score, StaffScore
 from peerassess.reviews.staff_scores import calibrating_scores
 from peerassess.runs.models import AnswerResult, GraderResult, Kind, NearCopy, Part, Placement, Run
+from peerassess.submissions.models import Answer
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,10 @@ class Changes:
     submissions: int
     reviews: int = 0
     staff_scores: int = 0
+    others: bool = False  # What leaves no date behind: withdrawn work or scores, and restored reviews.
 
     def __bool__(self) -> bool:
-        return bool(self.submissions or self.reviews or self.staff_scores)
+        return any(astuple(self))
 
 
 def with_progress(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -43,7 +45,16 @@ def changes_since(run: Run) -> Changes:
     by_hand = StaffScore.objects.filter(
         answer__question__assignment=assignment, origin=StaffScore.Origin.HAND
     )
-    return Changes(submissions, reviews.count(), by_hand.filter(scored_at__gt=moment).count())
+    dated = Changes(submissions, reviews.count(), by_hand.filter(scored_at__gt=moment).count())
+    if dated:
+        return dated
+    pool = Answer.objects.in_pool().filter(question__assignment=assignment)
+    today = {
+        "answers": pool.count(),
+        "peer_scores": Score.objects.counted().filter(answer__in=pool).count(),
+        "staff_scores": by_hand.filter(answer__in=pool).values("answer").distinct().count(),
+    }
+    return Changes(0, others=today != run.parts.aggregate(**{name: Sum(name) for name in today}))
 
 
 def ranking(part: Part) -> QuerySet[AnswerResult]:

@@ -1,5 +1,6 @@
 """Runs that start by themselves. What is due follows from the dates each time, so no moment can be missed."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
@@ -17,6 +18,7 @@ from peerassess.runs.models import Kind, Run, Schedule
 Trigger = Schedule.Trigger
 SHORTEST_INTERVAL = timedelta(minutes=5)
 DAY = timedelta(days=1)
+HORIZON = 5 * 366 * DAY
 
 
 def add_schedule(
@@ -34,6 +36,8 @@ def add_schedule(
         raise Refused(_("Staff grade this assignment, so there are no reviews to work out grades from."))
     if at < timezone.now() - timedelta(minutes=1):
         raise Refused(_("That time has passed. Choose one in the future."))
+    if max(at, until or at) > timezone.now() + HORIZON:
+        raise Refused(_("A schedule can reach five years ahead at most."))
     if every is not None and every < SHORTEST_INTERVAL:
         raise Refused(_("Runs can repeat every five minutes at most."))
     if until and (every is None or until <= at):
@@ -62,8 +66,21 @@ def next_moment(schedule: Schedule) -> datetime | None:
 
 
 def upcoming_run(assignment: Assignment, kind: str) -> datetime | None:
-    schedules = schedules_in_force().filter(assignment=assignment, kind=kind, is_paused=False)
+    """When the next run of this kind starts by itself. A moment in the past means that it is due."""
+    schedules = [
+        *schedules_in_force().filter(assignment=assignment, kind=kind, is_paused=False),
+        *(
+            each
+            for each in _missing_defaults(live_assignments().filter(pk=assignment.pk))
+            if each.kind == kind
+        ),
+    ]
     return min(filter(None, map(next_moment, schedules)), default=None)
+
+
+def is_run_due(assignment: Assignment) -> bool:
+    moments = (upcoming_run(assignment, kind) for kind in Kind)
+    return any(moment and moment <= timezone.now() for moment in moments)
 
 
 def live_assignments() -> QuerySet[Assignment]:
@@ -82,30 +99,25 @@ def schedules_in_force() -> QuerySet[Schedule]:
     )
 
 
-def add_default_schedules() -> None:
-    unreleased = live_assignments().filter(released_at=None)
-    for kind, trigger, assignments in (
-        (Kind.CLUSTERING, Trigger.HAND_IN, unreleased),
-        (Kind.GRADING, Trigger.REVIEWING, unreleased.filter(mode=Assignment.Mode.PEERS)),
-    ):
-        existing = Schedule.objects.filter(assignment=OuterRef("pk"), trigger=trigger)
-        Schedule.objects.bulk_create(
-            (
-                Schedule(assignment=each, kind=kind, trigger=trigger)
-                for each in assignments.filter(~Exists(existing))
-            ),
-            ignore_conflicts=True,
-        )
-
-
 def start_due_runs() -> None:
-    add_default_schedules()
+    Schedule.objects.bulk_create(_missing_defaults(live_assignments()), ignore_conflicts=True)
     now = timezone.now()
     for schedule in schedules_in_force().filter(is_paused=False).exclude(every=None, fired_for=F("at")):
         moment = next_moment(schedule)
         if moment and moment <= now:
             # After an outage, one run stands for all the repetitions that were missed.
             _fire(schedule, _repetition(schedule, now, later=0) if schedule.every else moment)
+
+
+def _missing_defaults(live: QuerySet[Assignment]) -> Iterator[Schedule]:
+    unreleased = live.filter(released_at=None)
+    for kind, trigger, assignments in (
+        (Kind.CLUSTERING, Trigger.HAND_IN, unreleased),
+        (Kind.GRADING, Trigger.REVIEWING, unreleased.filter(mode=Assignment.Mode.PEERS)),
+    ):
+        existing = Schedule.objects.filter(assignment=OuterRef("pk"), trigger=trigger)
+        for assignment in assignments.filter(~Exists(existing)):
+            yield Schedule(assignment=assignment, kind=kind, trigger=trigger)
 
 
 @transaction.atomic

@@ -7,6 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from peerassess.assignments.models import Assignment
+from peerassess.runs.models import Run
+from tests.services.campus import Campus
 from tests.services.servers import Postgres, Redis
 from tests.services.site import Site
 
@@ -38,6 +41,23 @@ def university(tmp_path, django_db_blocker, postgres, redis_server):
     site = Site(tmp_path, postgres.new_database(), redis_server.url)
     with closing(site), django_db_blocker.unblock(), site.shared():
         yield site
+
+
+@pytest.fixture(scope="module")
+def _campus(tmp_path_factory, django_db_blocker, postgres):
+    folder = tmp_path_factory.mktemp("campus")
+    campus = Campus(folder, postgres, Redis(folder))
+    with closing(campus), django_db_blocker.unblock(), campus.shared():
+        yield campus
+
+
+@pytest.fixture
+def campus(_campus):
+    """A university that is already running. A module's tests share it, and what one stopped is restarted."""
+    _campus.restore()
+    yield _campus
+    Assignment.objects.update(published_at=None)
+    Run.objects.active().update(state=Run.State.CANCELLED)
 
 
 @pytest.fixture(params=["one_machine", "university"])

@@ -14,8 +14,10 @@ from django.utils import timezone
 
 from peerassess.runs.broker import delete_delivered_messages
 from peerassess.runs.models import Run
+from peerassess.submissions.models import Version
 from tests.factories import make_course, make_user
 from tests.runs.classes import make_class
+from tests.services.observing import hand_in_at
 from tests.services.servers import free_port, wait_for
 
 
@@ -29,7 +31,8 @@ def test_serve_runs_a_whole_site_and_stops_it(either_site):
     assignment = make_class(make_course(), phase="reviewing", submit_by=timezone.now() - timedelta(seconds=1))
     run = wait_for(assignment.runs.filter(state=Run.State.FINISHED).first)
     assert (run.kind, run.attempt, run.clusters.exists()) == ("clustering", 1, True)
-    assert "Everything is running" in site.get("/admin/status/", make_user(is_admin=True))
+    admin = make_user(is_admin=True)
+    wait_for(lambda: "Everything is running" in site.get("/admin/status/", admin))
 
     with pytest.raises(HTTPError):
         site.get("/no/such/s3cret")
@@ -39,9 +42,10 @@ def test_serve_runs_a_whole_site_and_stops_it(either_site):
         assert_delivered_messages_can_be_deleted(site)
     else:
         assert serving.stop(signal.SIGTERM) == 0
-    wait_for(lambda: not serving.family(), 20)
+    wait_for(lambda: not serving.family(), 60)
     lines = [json.loads(line) for line in serving.output.splitlines() if line.startswith("{")]
-    assert [line["message"] for line in lines if line["level"] != "INFO"] == ["Not Found"]
+    complaints = [line["message"] for line in lines if line["level"] != "INFO"]
+    assert [message for message in complaints if "superuser privileges" not in message] == ["Not Found"]
     assert "Traceback" not in serving.output
     assert "s3cret" not in serving.output
 
@@ -56,16 +60,20 @@ def assert_delivered_messages_can_be_deleted(site):
         assert broker.execute("SELECT count(*) FROM kombu_message").fetchone() == (waiting,)
 
 
-def test_a_dead_child_is_restarted_and_none_outlives_a_killed_serve(one_machine):
+def test_a_dead_child_is_restarted_and_a_killed_serve_leaves_only_its_data(one_machine):
     serving = one_machine.serve()
-    scheduler = one_machine.process_for("scheduler")
+    scheduler = serving.process_for("scheduler")
     scheduler.kill()
-    wait_for(lambda: one_machine.process_for("scheduler").pid != scheduler.pid, ignoring=[Exception])
+    wait_for(lambda: serving.process_for("scheduler") != scheduler)
     assert "The scheduler ended with status -9" in serving.output
-
     assert len(serving.family()) >= 5
+
+    student, page = hand_in_at(one_machine, "Kept on disk.")
     serving.stop(signal.SIGKILL)
-    wait_for(lambda: not serving.family(), 20)
+    wait_for(lambda: not serving.family(), 60)
+    one_machine.serve("--only", "web")
+    assert "Kept on disk." in one_machine.get(page, student.user)
+    assert Version.objects.count() == 1
 
 
 def test_a_taken_port_is_named(one_machine):

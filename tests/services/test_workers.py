@@ -1,48 +1,85 @@
-import signal
+from django.test import override_settings
+from django.urls import reverse
+from django.utils import timezone
 
-import psutil
-
-from peerassess.runs.control import cancel_run, retry_run, start_run
+from peerassess.courses.mail import queue_mail
+from peerassess.runs.control import cancel_run, retry_run, send, start_run
 from peerassess.runs.models import Part, Run
-from tests.factories import make_course, make_user
-from tests.runs.classes import make_class
+from peerassess.runs.schedules import add_schedule
+from tests.factories import make_member
+from tests.runs.classes import score_by_staff
+from tests.services.observing import assert_graded_once, computations, ended, quiet_class
 from tests.services.servers import wait_for
 
 
-def computations(worker):
-    return [child for child in worker.children() if child.status() != psutil.STATUS_ZOMBIE]
+def test_a_long_run_delays_neither_mail_nor_schedules(campus):
+    assignment = quiet_class()
+    with campus.runs_lasting() as until_reached:
+        long_run = start_run(quiet_class(), "grading")
+        until_reached()
+        with override_settings(SENDS_MAIL=True):
+            queue_mail("key", make_member(assignment.course, email="ana@example.edu"), "Not kept waiting", "")
+        add_schedule(assignment, "grading", timezone.now())
+
+        wait_for(lambda: "Not kept waiting" in campus.mail)
+        scheduled = wait_for(assignment.runs.first)
+        assert Run.objects.get(pk=long_run.pk).state == "running"
+    assert_graded_once(long_run)
+    assert_graded_once(scheduled)
 
 
-def state_of(run):
-    run.refresh_from_db()
-    return run.state
+def test_questions_spread_over_several_workers(campus):
+    second = campus.launch("--only", "worker", "--runs", "1")
+    workers = [serving.process_for("runs") for serving in (campus.roles["worker"], second)]
+    with campus.runs_lasting():
+        run = start_run(quiet_class(questions=5), "grading")
+        wait_for(lambda: run.parts.filter(state=Part.State.TAKEN).count() == 2)
+        assert [len(computations(worker)) for worker in workers] == [1, 1]
+    assert_graded_once(run)
+    second.stop()
 
 
-def test_a_long_run_on_real_workers(university, redis_server):
-    university.serve("--only", "web", "--processes", "2")
-    workers = university.serve("--only", "worker")
-    worker = university.process_for("runs")
-    # With the grid search, this would take minutes.
-    run = start_run(make_class(make_course(), 2000, questions=4), "grading", grid_search=True)
-
-    wait_for(lambda: run.parts.filter(state=Part.State.TAKEN).count() == 2)
-    assert len(computations(worker)) == 2
-    # A stopped process cannot notice anything itself, so this shows that it is killed.
-    computations(worker)[0].send_signal(signal.SIGSTOP)
-    cancel_run(run)
-    wait_for(lambda: not computations(worker), 30, ignoring=[psutil.NoSuchProcess])
-    assert state_of(run) == Run.State.CANCELLED
-    assert Run.objects.current(run.assignment, "grading") is None
-
+def test_cancelling_kills_the_computation_and_retrying_starts_another(campus):
+    worker = campus.roles["worker"].process_for("runs")
+    with campus.runs_lasting() as until_reached:
+        run = start_run(quiet_class(), "grading")
+        until_reached()
+        assert computations(worker)
+        cancel_run(run)
+        wait_for(lambda: not computations(worker))
+    assert ended(run).state == "cancelled"
     retry_run(run)
-    wait_for(lambda: computations(worker))[0].kill()
-    wait_for(lambda: state_of(run) == Run.State.RUNNING and run.attempt == 3)
-    assert "killed" in run.error
+    assert_graded_once(run, attempts=2)
 
-    assert workers.stop() == 0
-    assert (state_of(run), run.setbacks) == (Run.State.QUEUED, 1)
-    wait_for(lambda: not workers.family(), 20)
 
-    redis_server.stop()
-    assert "cannot be reached" in university.get("/admin/status/", make_user(is_admin=True))
-    assert start_run(run.assignment, "clustering").state == Run.State.QUEUED
+def test_a_worker_that_is_stopped_hands_its_run_back(campus):
+    with campus.runs_lasting() as until_reached:
+        run = start_run(quiet_class(), "grading")
+        until_reached()
+        assert campus.roles["worker"].stop() == 0
+    run.refresh_from_db()
+    assert (run.state, run.setbacks) == ("queued", 0)
+    campus.restore()
+    assert_graded_once(run, attempts=2)
+
+
+def test_an_error_in_a_run_is_logged_without_what_it_quotes(campus):
+    run = quiet_class().runs.create(kind="grading", method="a private answer", setbacks=2)
+    send(run.pk)
+    assert "met an error (ValueError)" in ended(run).error
+    log = campus.roles["worker"].output
+    assert '"error": "ValueError"' in log
+    assert "a private answer" not in log
+
+
+def test_web_processes_load_neither_scikit_learn_nor_torch(campus):
+    assignment = quiet_class()
+    instructor, key = make_member(assignment.course, "instructor"), assignment.public_id
+    score_by_staff(instructor, assignment, [2, 9, 4, 9, 5])
+    runs = [ended(start_run(assignment, kind)) for kind in ("grading", "clustering")]
+    pages = [reverse(name, args=[key]) for name in ("staff-results", "staff-runs", "staff-setup-methods")]
+    pages += [reverse("staff-runs-run", args=[key, run.pk]) for run in runs]
+    assert "Purity" in [campus.get(page, instructor.user) for page in pages][-1]
+
+    loaded = " ".join(each.path for process in campus.roles["web"].family() for each in process.memory_maps())
+    assert [name for name in ("numpy", "sklearn", "torch") if f"/{name}/" in loaded] == ["numpy"]

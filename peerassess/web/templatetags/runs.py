@@ -19,6 +19,23 @@ METHODS = {
     "mean": gettext_lazy("Mean"),
     "median": gettext_lazy("Median"),
 }
+FINDINGS = {
+    "preferences": gettext_lazy("Preferences between answers"),
+    "dimensions": gettext_lazy("Dimensions"),
+    "schedule_speed": gettext_lazy("Speed of the learning schedule"),
+    "held_out_auc": gettext_lazy("AUC on held-out preferences"),
+    "factorization_epochs": gettext_lazy("Epochs of the factorization"),
+    "factorization_converged": gettext_lazy("The factorization converged"),
+    "model_sweeps": gettext_lazy("Sweeps of the graders' model"),
+    "model_converged": gettext_lazy("The graders' model converged"),
+    "quality_sd": gettext_lazy("Spread of the answers' quality"),
+    "leniency_sd": gettext_lazy("Spread of the graders' leniency"),
+    "noise_sd": gettext_lazy("Noise in one score"),
+    "wariness": gettext_lazy("Weight of the wary reading"),
+    "staff_scores": gettext_lazy("Staff scores that set the scale"),
+    "staff_shift": gettext_lazy("Shift to the staff's scale"),
+    "staff_slope": gettext_lazy("Slope of the staff's scale"),
+}
 
 
 @register.simple_tag
@@ -29,6 +46,13 @@ def run_badge(run: Run) -> str:
 @register.filter
 def method_name(method: str) -> str:
     return str(METHODS.get(method, method))
+
+
+@register.filter
+def findings(parameters: dict[str, object]) -> list[tuple[str, object]]:
+    """A fit's parameters with their labels, in our order: PostgreSQL does not keep theirs."""
+    names = dict.fromkeys([*FINDINGS, *parameters])
+    return [(str(FINDINGS.get(name, name)), parameters[name]) for name in names if name in parameters]
 
 
 @register.filter

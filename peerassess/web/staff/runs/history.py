@@ -1,5 +1,6 @@
 """The Runs tab: starting a run, following it, and reading how it was computed."""
 
+from http import HTTPStatus
 from typing import Any
 
 from django import forms
@@ -18,7 +19,7 @@ from peerassess.runs import reports
 from peerassess.runs.access import access_run
 from peerassess.runs.control import MAX_GROUPS, MAX_SEED, cancel_run, retry_run, start_run, why_nothing_to_run
 from peerassess.runs.models import Kind, Part, Run
-from peerassess.runs.schedules import upcoming_run
+from peerassess.runs.schedules import is_run_due, upcoming_run
 from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.runs.parts import chosen_part
@@ -62,9 +63,18 @@ def history(request: Request, member: Membership, assignment: Assignment) -> Htt
     context = {
         "offers": [_offer(assignment, kind) for kind in kinds],
         "active": reports.with_progress(assignment.runs.active()),
+        "is_due": is_run_due(assignment),
         "page": page_of(request, runs, 20),
     }
     return render(request, "staff/runs/history.html", context)
+
+
+@assignment_page(STAFF)
+def due(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    """Polled by a page that waits for the scheduler."""
+    if is_run_due(assignment):
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    return HttpResponseClientRefresh()
 
 
 @assignment_page(STAFF)
@@ -147,6 +157,7 @@ def _about_groups(request: Request, run: Run, part: Part) -> dict[str, Any]:
 RUNS = "assignments/<slug:assignment_id>/runs/"
 urlpatterns = [
     path(RUNS, history, name="staff-runs"),
+    path(f"{RUNS}due/", due, name="staff-runs-due"),
     path(f"{RUNS}start/", start, name="staff-runs-start"),
     path(f"{RUNS}<int:run_id>/", details, name="staff-runs-run"),
     path(f"{RUNS}<int:run_id>/progress/", progress, name="staff-runs-progress"),

@@ -17,14 +17,17 @@ from peerassess.reviews.staff_scores import standing_scores
 from peerassess.runs import reports
 from peerassess.runs.control import why_nothing_to_run
 from peerassess.runs.models import AnswerResult, Kind, Part, Run
-from peerassess.runs.schedules import upcoming_run
+from peerassess.runs.schedules import is_run_due, upcoming_run
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.runs import pictures
 from peerassess.web.staff.runs.parts import chosen_part
 
 SUGGESTED = 5
-ANSWER_ORDERS = {"spread": F("spread").desc(nulls_last=True)}
+ANSWER_ORDERS = {
+    "spread": F("spread").desc(nulls_last=True),
+    "factorization": F("factorization_rank").asc(nulls_last=True),
+}
 GRADER_ORDERS = {"leniency": F("leniency").desc(), "agreement": F("agreement").asc(nulls_last=True)}
 
 
@@ -44,6 +47,7 @@ def graders(request: Request, member: Membership, assignment: Assignment) -> Htt
         points: Any = rows.exclude(agreement=None).values_list("leniency", "agreement")
         found = searched(request, rows, "grader__name").select_related("grader")
         context["chart"] = pictures.graders_chart(list(points))
+        context["undecided"] = rows.filter(agreement=None).count()
         context["page"] = page_of(request, _ordered(request, found, GRADER_ORDERS))
     return render(request, "staff/runs/graders.html", context)
 
@@ -51,7 +55,7 @@ def graders(request: Request, member: Membership, assignment: Assignment) -> Htt
 def _current_results(request: Request, assignment: Assignment) -> dict[str, Any]:
     run = Run.objects.current(assignment, Kind.GRADING)
     latest = reports.with_progress(assignment.runs.filter(kind=Kind.GRADING)).first()
-    context: dict[str, Any] = {"run": run, "latest": latest}
+    context: dict[str, Any] = {"run": run, "latest": latest, "is_due": is_run_due(assignment)}
     if run:
         return context | chosen_part(request, run) | {"changes": reports.changes_since(run)}
     return context | {
@@ -70,11 +74,12 @@ def _ranking(request: Request, assignment: Assignment, part: Part) -> dict[str, 
         rows = rows.filter(answer__submission__in=matching)
     page = page_of(request, _with_authors(_ordered(request, rows, ANSWER_ORDERS)))
     staff_scores = standing_scores(StaffScore.objects.filter(answer__in=[row.answer_id for row in page]))
+    margins = [(each.high - each.low) / 2 for each in figures if not each.is_staff_scored]
     return {
         "graded": len(figures),
         "is_sampled": len(figures) > pictures.MAX_RANKED,
         "median": median(each.grade for each in figures),
-        "margin": median(each.high - each.low for each in figures) / 2,
+        "margin": median(margins) if margins else None,
         "suggested": _with_authors(reports.most_worth_scoring(part))[:SUGGESTED],
         "ranking_chart": pictures.ranking_chart(figures),
         "distribution": (counts := pictures.distribution([answer.grade for answer in figures])),
