@@ -28,7 +28,7 @@ def may_reset(helper: User, user: User) -> bool:
 
 
 def signs_in_elsewhere(user: User) -> bool:
-    return user.socialaccount_set.exists()
+    return user.socialaccount_set.exists() or user.platform_identities.exists()
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("peerassess.web.student.urls")),
     path("", include("peerassess.web.health")),
     path("", include("peerassess.web.joining")),
+    path("", include("peerassess.web.lti.urls")),
     path("accounts/", include("peerassess.web.accounts.urls")),
     path("staff/", include("peerassess.web.staff.urls")),
     path("admin/", include("peerassess.web.admin.urls")),

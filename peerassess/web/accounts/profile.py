@@ -11,7 +11,6 @@ from peerassess.accounts import opting_out
 from peerassess.accounts.users import confirm_email, confirmation_link, update_profile
 from peerassess.courses.account_mail import mail_confirmation
 from peerassess.courses.joining import claim_verified_places
-from peerassess.courses.passwords import signs_in_elsewhere
 from peerassess.refusals import Refused
 from peerassess.web.accounts.entering import behind_a_link
 from peerassess.web.accounts.forms import ProfileForm
@@ -36,7 +35,8 @@ def profile(request: Request) -> HttpResponse:
                 mail_confirmation(user)
             messages.success(request, _("Your profile is saved."))
             return redirect("profile")
-    context = {"form": form, "sends_mail": settings.SENDS_MAIL, "is_connected": signs_in_elsewhere(user)}
+    is_connected = user.socialaccount_set.exists()
+    context = {"form": form, "sends_mail": settings.SENDS_MAIL, "is_connected": is_connected}
     return render(request, "accounts/profile.html", context)
 
 

@@ -1,0 +1,134 @@
+"""From a believed launch to an account, and to that account's place in the course."""
+
+from contextlib import suppress
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.accounts.models import User
+from peerassess.accounts.users import register_without_password
+from peerassess.courses import log
+from peerassess.courses.joining import claim
+from peerassess.courses.models import Course, Membership, Role
+from peerassess.courses.roster import lock_roster
+from peerassess.lms.lti.claims import name_for
+from peerassess.lms.lti.enrolments import confirmed, enrol, follow, new_enrolment
+from peerassess.lms.lti.launches import Visit
+from peerassess.lms.lti.models import Connection, Enrolment, Identity
+from peerassess.refusals import Conflict, Refused
+from peerassess.workflows.roster import drop
+
+Status = Membership.Status
+
+
+def account_of(visit: Visit) -> User | None:
+    known = User.objects.filter(
+        platform_identities__platform=visit.platform, platform_identities__subject=visit.launch.subject
+    )
+    return known.first()
+
+
+def may_have_an_account(visit: Visit) -> bool:
+    """Whether to ask, before making one. Whoever says yes must sign in to it."""
+    email = visit.launch.person.email
+    return (
+        visit.role != Role.STUDENT
+        or bool(email and User.objects.filter(email=email).exists())
+        or Enrolment.objects.filter(
+            connection=visit.connection, subject=visit.launch.subject, member__user__isnull=False
+        ).exists()
+    )
+
+
+def make_account(visit: Visit) -> User:
+    """It has no address of its own, since the platform's is unproved. Mail goes to the roster's."""
+    person = visit.launch.person
+    name = name_for(person, visit.launch.subject)
+    with suppress(Conflict), transaction.atomic():  # Another tab may have been quicker.
+        adopt_account(visit, register_without_password(name=name, login=person.login))
+    return Identity.objects.get(platform=visit.platform, subject=visit.launch.subject).user
+
+
+def admit_newcomer(visit: Visit, connection: Connection) -> Membership:
+    """The new account is kept only if it is admitted, so that they can still turn to one they had."""
+    user = make_account(visit)
+    try:
+        return admit(visit, connection, user)
+    except Refused:
+        User.objects.filter(pk=user.pk, memberships=None, last_login=None).delete()
+        raise
+
+
+def adopt_account(visit: Visit, user: User) -> None:
+    """The caller has made sure that the visitor is signed in to it."""
+    try:
+        with transaction.atomic():
+            Identity.objects.get_or_create(platform=visit.platform, subject=visit.launch.subject, user=user)
+    except IntegrityError:
+        raise Conflict(_("This account belongs to another user of %s.") % visit.platform) from None
+
+
+def admit(visit: Visit, connection: Connection, user: User) -> Membership:
+    """The user's place in the connected course. What the launch told us is kept even if they are refused."""
+    enrolment = _note_visit(visit, connection, user)
+    if not enrolment.is_confirmed:
+        raise Refused(
+            _(
+                "Someone like you is already on this course's roster. Your instructor must confirm that it"
+                " is you, on the course's Platform tab. Then open the link again."
+            )
+        )
+    if enrolment.member.status == Status.DROPPED:
+        raise Refused(_("You were dropped from this course. Ask its instructor to restore your place."))
+    if enrolment.member.user_id != user.pk:
+        raise Refused(
+            _(
+                "Your place in this course belongs to another account. If it is yours, sign in to it and open"
+                " the link again. Otherwise ask your instructor to disconnect it."
+            )
+        )
+    return enrolment.member
+
+
+@transaction.atomic
+def _note_visit(visit: Visit, connection: Connection, user: User) -> Enrolment:
+    course, subject = connection.course, visit.launch.subject
+    known = connection.enrolments.select_related("member").filter(subject=subject)
+    if Course.objects.select_for_update(no_key=True).get(pk=course.pk).archived_at and known.exists():
+        return known.get()
+    lock_roster(course)
+    enrolment = known.first() or new_enrolment(
+        connection, subject, visit.launch.person, launched_as=visit.role
+    )
+    held = course.members.filter(user=user, status__in=[Status.ACTIVE, Status.DROPPED]).first()
+    if held and not confirmed().filter(member=held).exists():
+        # Being signed in to the account that holds the place is proof enough.
+        _retire_unused_row(connection, enrolment)
+        enrolment.member, enrolment.is_confirmed = held, True
+    elif enrolment.pk is None:
+        enrol(course, [enrolment])
+    follow(connection, enrolment, before=enrolment.role, now=visit.role)
+    enrolment.launched_as, enrolment.seen_at = visit.role, timezone.now()
+    _claim(enrolment, user)
+    enrolment.save()
+    return enrolment
+
+
+def _retire_unused_row(connection: Connection, enrolment: Enrolment) -> None:
+    """A sync gave them a second row, having found nothing in common with their first."""
+    if enrolment.pk and enrolment.is_confirmed and enrolment.member.user_id is None:
+        drop(connection.made_by, enrolment.member, _("The same person has another place in the course."))
+
+
+def _claim(enrolment: Enrolment, user: User) -> None:
+    member = enrolment.member
+    if enrolment.is_confirmed and member.user_id is None and member.status == Status.ACTIVE:
+        if enrolment.has_claimed:
+            # An instructor has disconnected them from this place, so it is in doubt again.
+            enrolment.is_confirmed = False
+        else:
+            claim(member, user)
+            log.record(member, gettext_noop("joined from the platform"), subject_id=member.pk)
+    enrolment.has_claimed = enrolment.is_confirmed and member.user_id == user.pk

@@ -1,0 +1,96 @@
+"""Which column of the platform's gradebook an assignment's grades go to."""
+
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses import log
+from peerassess.courses.models import Membership
+from peerassess.lms.lti import claims
+from peerassess.lms.lti.client import PlatformError, call, pages
+from peerassess.lms.lti.models import Column, Connection, Passback
+
+ONE = "application/vnd.ims.lis.v2.lineitem+json"
+ALL = "application/vnd.ims.lis.v2.lineitemcontainer+json"
+
+
+class _LineItem(msgspec.Struct, rename="camel"):
+    id: claims.Url
+    resource_id: Any = None
+
+
+def line_item_for(assignment: Assignment) -> dict[str, Any]:
+    return {
+        "label": assignment.title,
+        "scoreMaximum": float(assignment.points),
+        "resourceId": assignment.public_id,
+    }
+
+
+def aim_at(connection: Connection, assignment: Assignment, url: str) -> None:
+    """The newest link's column wins, and gets the grades that have gone to another."""
+    column, _is_new = connection.columns.get_or_create(assignment=assignment)
+    if connection.columns.filter(pk=column.pk).exclude(url=url).update(url=url):
+        _queue_again(column.passbacks.all())
+
+
+@transaction.atomic
+def start_sending(instructor: Membership, connection: Connection, assignment: Assignment) -> None:
+    link = connection.links.filter(assignment=assignment).exclude(column_url="").order_by("pk").last()
+    defaults = {"url": link.column_url if link else ""}
+    if connection.columns.get_or_create(assignment=assignment, defaults=defaults)[1]:
+        log.record(instructor, gettext_noop("began sending grades to the platform"), about=assignment)
+
+
+@transaction.atomic
+def stop_sending(instructor: Membership, column: Column) -> None:
+    log.record(instructor, gettext_noop("stopped sending grades to the platform"), about=column.assignment)
+    column.delete()
+
+
+@transaction.atomic
+def send_again(instructor: Membership, column: Column, *, everything: bool = False) -> int:
+    """What has not arrived or, with `everything`, also what has. Returns how many grades that is."""
+    rows = column.passbacks.all() if everything else column.passbacks.exclude(state=Passback.State.SENT)
+    if count := _queue_again(rows):
+        action = gettext_noop("sent grades to the platform again")
+        log.record(instructor, action, about=column.assignment, after={"students": count})
+    return count
+
+
+def locate(column: Column) -> None:
+    """Look a column up before making one: deep linking may have made it, or an attempt that broke off."""
+    connection, assignment = column.connection, column.assignment
+    if not connection.columns_url:
+        raise PlatformError(
+            _("There is no column for it yet. Add the assignment on %s, and open it there once.")
+            % connection.platform
+        )
+    service = connection.platform, claims.COLUMNS_SCOPE, connection.columns_url
+    items = [item for page in pages(*service, ALL) for item in page.read(list[_LineItem])]
+    taken = set(connection.columns.values_list("url", flat=True))
+    ours = [item for item in items if item.resource_id == assignment.public_id and item.id not in taken]
+    item = ours[-1] if ours else call(*service, ONE, line_item_for(assignment)).read(_LineItem)
+    Column.objects.filter(pk=column.pk, url="").update(url=item.id)
+    column.url = item.id
+
+
+@transaction.atomic
+def forget(column: Column) -> None:
+    """It was deleted on the platform, and the grades in it with it."""
+    column.connection.links.filter(column_url=column.url).update(column_url="")
+    if Column.objects.filter(pk=column.pk, url=column.url).update(url=""):
+        error = _("The column was deleted on the platform. Sending again makes a new one.")
+        rows = column.passbacks.exclude(state=Passback.State.NEEDLESS)
+        rows.update(state=Passback.State.FAILED, error=error)
+
+
+def _queue_again(rows: QuerySet[Passback]) -> int:
+    rows = rows.exclude(state=Passback.State.NEEDLESS)
+    return rows.update(state=Passback.State.WAITING, attempts=0, due_at=timezone.now(), error="")
