@@ -9,6 +9,7 @@ from grading.comparison import compare_methods
 from grading.consensus import Consensus, Estimate, consensus, wariness
 from grading.dataset import Dataset, Floats, build_dataset
 from grading.fits import Fits
+from grading.merits import merits
 from grading.methods import estimate
 from grading.metrics import ranks
 from grading.model import ModelFit
@@ -143,7 +144,7 @@ def _staff_priority(data: Dataset, half_width: Floats) -> Floats:
 def _grader_grades(fits: Fits, model: ModelFit) -> tuple[GraderGrade[Any], ...]:
     data, preferences = fits.data, fits.preferences
     cosine = MAX_SCORE * (1 + fits.reported.cosines) / 2
-    grades = model.merits
+    grades = merits(data, model)
     if fits.options.method.startswith("factorization"):
         grades = np.where(np.isnan(cosine), grades, cosine)
 

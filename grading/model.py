@@ -42,11 +42,6 @@ class ModelFit:
     sweeps: int
     converged: bool
 
-    @property
-    def merits(self) -> Floats:
-        """Each grader's grade: what the kinds deserve, weighted by how probable they are."""
-        return np.array([kind.merit for kind in self.traits.shares]) @ self.kinds
-
 
 def fit_model(data: Dataset, kinds: tuple[Kind, ...], prior: BellPrior | ShapedPrior) -> ModelFit:
     total = float(data.score.var()) + 1e-6

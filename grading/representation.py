@@ -60,7 +60,6 @@ class Representation:
         return np.concatenate([gradient, *(each.rows.T @ each.centre(gradient) for each in self.features)])
 
     def load(self, preferences: Floats) -> Floats:
-        """How many preferences push on each row of the matrix: the divisor that makes a step of 1 safe."""
-        sizes = (abs(each.rows) for each in self.features)
-        loads = (size.T @ (preferences * size.sum(axis=1)) for size in sizes)
+        """How hard preferences push on each row of the matrix: the divisor that makes a step of 1 safe."""
+        loads = (abs(each.rows).T @ preferences for each in self.features)
         return np.concatenate([preferences, *loads])[:, None]

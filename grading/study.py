@@ -11,6 +11,7 @@ import numpy as np
 from grading.dataset import Dataset, Floats, Indices
 from grading.factorization import Factorization
 from grading.fits import Fits
+from grading.merits import merits
 from grading.methods import estimate
 from grading.metrics import auc, concordance, first_tercile_agreement
 from grading.options import METHODS, Options
@@ -204,7 +205,9 @@ def _factorization(fits: Fits, method: str) -> Factorization:
 
 
 def _grader_grades(fits: Fits, method: str) -> Floats:
-    return fits.text_model.merits if method == "consensus" else _factorization(fits, method).cosines
+    return (
+        merits(fits.data, fits.text_model) if method == "consensus" else _factorization(fits, method).cosines
+    )
 
 
 def _both_known(predicted: Floats, truth: Floats) -> tuple[Floats, Floats]:
