@@ -29,6 +29,10 @@ def centres(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.n
 
 
 def principal_components(points: np.ndarray, count: int) -> np.ndarray:
+    """Points that have just so many dimensions are only centred, which needs no scikit-learn."""
+    if points.shape[1] == count:
+        return points - points.mean(axis=0)
+
     from sklearn.utils.extmath import randomized_svd
 
     left, values, _ = randomized_svd(points - points.mean(axis=0), count, n_iter=4, random_state=0)

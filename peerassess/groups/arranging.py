@@ -5,7 +5,7 @@ from itertools import count
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from peerassess.assignments.models import Question
 from peerassess.courses.models import Membership
@@ -16,6 +16,7 @@ from peerassess.groups.suggesting import request_refresh
 from peerassess.markup import checked_text
 from peerassess.refusals import Conflict, Refused
 
+GONE = gettext_lazy("That group is gone: it was merged into another, or a new run replaced it.")
 ACTIONS = {
     Step.Kind.MOVE: gettext_noop("moved answers to a group"),
     Step.Kind.SPLIT: gettext_noop("split off a group"),
@@ -100,7 +101,7 @@ def _take_step(actor: Membership, kind: Step.Kind, group: Group, sources: dict[i
 def _as_it_is_now(group: Group) -> Group:
     current = group.question.groups.filter(pk=group.pk, seats__isnull=False).first()
     if current is None:
-        raise Conflict(_("That group is gone: it was merged into another, or a new run replaced it."))
+        raise Conflict(GONE)
     return current
 
 

@@ -21,6 +21,7 @@ FEWEST_JUDGED = 3
 LOW_SCORE = 5
 # and the other groups do better by this much.
 CLEAR_GAP = 2
+SURE_WITHIN = 1
 
 
 class Entry(NamedTuple):
@@ -40,6 +41,15 @@ class Entry(NamedTuple):
     def judged(self) -> float | None:
         """What people made of it: staff if they have, else its reviewers."""
         return self.peers if self.score is None else float(self.score)
+
+    @property
+    def expected_error(self) -> float:
+        """Of the suggestion, in points. It says more to a teacher than the confidence does."""
+        return 1 / self.confidence - 1
+
+    @property
+    def is_sure(self) -> bool:
+        return self.expected_error <= SURE_WITHIN
 
 
 @dataclass

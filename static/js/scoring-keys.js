@@ -1,31 +1,29 @@
 // Score, comment and go on without the mouse. Digits act only while a criterion has the focus.
 
-const form = document.querySelector("form[data-scoring]");
-
 function focusOn(part, options) {
   (part.querySelector(":checked") ?? part.querySelector("input:not([type=hidden]), textarea")).focus(options);
 }
 
-function pickLevel(criterion, number) {
+export function pickLevel(criterion, number) {
   const level = criterion.querySelectorAll("input[type=radio]")[number - 1];
   if (!level) return;
   level.checked = true;
   focusOn(criterion.nextElementSibling);
 }
 
-if (form) {
-  document.addEventListener("keydown", (event) => {
-    const criterion = event.target.closest("form[data-scoring] .criterion");
-    const withControl = event.ctrlKey || event.metaKey;
-    if (event.repeat) return; // A key that is held down must not run through the queue.
-    if (withControl && event.key === "Enter") form.requestSubmit();
-    else if (withControl && event.key === ".") form.querySelector("[data-skip]")?.click();
-    else if (criterion && !withControl && !event.altKey && /^[1-9]$/.test(event.key)) pickLevel(criterion, event.key);
-    else return;
-    event.preventDefault();
-  });
-  // On a touch screen, the focus would raise a keyboard over the answer.
-  if ("startsFocused" in form.dataset && !matchMedia("(pointer: coarse)").matches) {
-    focusOn(form.querySelector(".criterion, .field"), { preventScroll: true });
-  }
-}
+document.addEventListener("keydown", (event) => {
+  const form = document.querySelector("form[data-scoring]");
+  const criterion = event.target.closest("form[data-scoring] .criterion");
+  const withControl = event.ctrlKey || event.metaKey;
+  if (!form || event.target.closest("dialog")) return;
+  if (event.repeat) return; // A key that is held down must not run through the queue.
+  if (withControl && event.key === "Enter") form.requestSubmit();
+  else if (withControl && event.key === ".") form.querySelector("[data-skip]")?.click();
+  else if (criterion && !withControl && !event.altKey && /^[1-9]$/.test(event.key)) pickLevel(criterion, event.key);
+  else return;
+  event.preventDefault();
+});
+
+// On a touch screen, the focus would raise a keyboard over the answer.
+const firstField = document.querySelector("[data-starts-focused] :is(.criterion, .field)");
+if (firstField && !matchMedia("(pointer: coarse)").matches) focusOn(firstField, { preventScroll: true });

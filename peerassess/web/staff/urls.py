@@ -5,6 +5,7 @@ MODULES: list[str] = [
     "runs.history",
     "runs.results",
     "grades",
+    "groups",
     "course",  # Before the overview, whose route would take "new" for the id of a course.
     "overview",
     "imports",

@@ -1,0 +1,83 @@
+"""Answers to skim. Those with the very same text and score share a line, and are read once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from zlib import crc32
+
+from django.db.models import QuerySet, Value
+from django.db.models.functions import MD5, Concat, Trim
+
+from peerassess.groups.differences import Span
+from peerassess.groups.survey import Entry, Pile
+from peerassess.submissions.models import Answer
+
+# Case counts: CO is not Co.
+DIGEST = MD5(Concat(Trim("text"), Value("\n"), Trim("attachment_text")))
+
+
+@dataclass
+class Line:
+    """`spans`, `lacking` and `is_near_copy` are filled in only for the lines that are shown."""
+
+    entries: list[Entry]
+    spans: list[Span] = field(default_factory=list)
+    lacking: list[str] = field(default_factory=list)
+    is_near_copy: bool = False
+
+    @property
+    def first(self) -> Entry:
+        return self.entries[0]
+
+    @property
+    def ids(self) -> list[int]:
+        return [entry.answer_id for entry in self.entries]
+
+    @property
+    def peer_mean(self) -> float | None:
+        return Pile(None, self.entries).peer_mean
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.first.score is None
+
+    @property
+    def section(self) -> int | None:
+        """Its subgroup, until it has a score."""
+        return self.first.subgroup or 0 if self.is_waiting else None
+
+    @property
+    def key(self) -> str:
+        """It stays the same for as long as the line stands for the same answers in the same state."""
+        return f"{self.first.answer_id}-{crc32(repr((self.ids, self.first.score)).encode())}"
+
+
+def lines_of(entries: Iterable[Entry], answers: QuerySet[Answer]) -> list[Line]:
+    """The entries that are among `answers`, in their own order."""
+    digests = dict(answers.values_list("pk", DIGEST))
+    alike: dict[object, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if entry.answer_id in digests:
+            text = entry.answer_id if entry.is_opaque else digests[entry.answer_id]
+            alike[text, entry.score].append(entry)
+    return [Line(same) for same in alike.values()]
+
+
+def lines_to_skim(pile: Pile, answers: QuerySet[Answer]) -> list[Line]:
+    """Those without a score first, subgroup by subgroup, and within one the commonest wording first."""
+    sizes = Counter(entry.subgroup for entry in pile.entries)
+
+    def place(line: Line) -> tuple[float, ...]:
+        subgroup = line.first.subgroup
+        return -line.is_waiting, -sizes[subgroup], subgroup or 0, -len(line.entries), line.first.x or 0
+
+    return sorted(lines_of(pile.entries, answers), key=place)
+
+
+def unscored_twins(answer: Answer) -> list[int]:
+    """The other answers with the very same text, unless there is more to either than its text."""
+    if answer.is_opaque:
+        return []
+    answers = answer.question.answers.in_pool().annotate(digest=DIGEST)
+    same = answers.filter(digest__in=answers.filter(pk=answer.pk).values("digest")).exclude(pk=answer.pk)
+    return list(same.filter(is_opaque=False, staff_scores=None).order_by("pk").values_list("pk", flat=True))

@@ -1,0 +1,107 @@
+"""One answer at a time, the most useful first. No suggestion is shown here, so that none sways the score."""
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment, Question
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.grades.queue import holder_of
+from peerassess.groups.lines import unscored_twins
+from peerassess.groups.scoring import comments_to_reuse, score_by_hand
+from peerassess.groups.suggesting import most_useful_first
+from peerassess.groups.survey import survey_of
+from peerassess.groups.training import answers_to_train_on
+from peerassess.reviews.models import StaffScore
+from peerassess.submissions.access import access_answer
+from peerassess.submissions.display import answer_for_staff
+from peerassess.web.marking import MarkForm
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.grades.sitting import MAX_PASSED, hides_names
+from peerassess.web.staff.groups import frame
+from peerassess.workflows.most_useful import claim_first, claim_most_useful
+
+PASSED = "groups-passed"
+
+
+@assignment_page(STAFF)
+@require_POST
+def take_next(request: Request, member: Membership, assignment: Assignment, question_id: int) -> HttpResponse:
+    """What was skipped comes round again once the marker starts afresh."""
+    skipped = frame.posted_id(request, "skip")
+    request.session[PASSED] = [*request.session.get(PASSED, []), skipped][-MAX_PASSED:] if skipped else []
+    return _move_on(request, access_question(assignment, question_id))
+
+
+@assignment_page(STAFF)
+def answer_page(
+    request: Request, member: Membership, assignment: Assignment, question_id: int, answer_id: int
+) -> HttpResponse:
+    question, answer = access_question(assignment, question_id), access_answer(assignment, answer_id)
+    if answer.question_id != question.pk:
+        raise Http404
+    if request.method == "POST":
+        mark, twins = frame.posted_mark(request, question), frame.ids_in(request.POST.getlist("answers"))
+        was_training = bool(answers_to_train_on(assignment))
+        frame.report(request, score_by_hand(member, answer, mark, twins))
+        if was_training and not answers_to_train_on(assignment):
+            return frame.to(question)
+        return _move_on(request, question)
+
+    survey = survey_of(question)
+    found = ((pile, entry) for pile in survey.piles for entry in pile.entries if entry.answer_id == answer.pk)
+    pile, entry = next(found, (None, None))
+    if pile is None:
+        return redirect("staff-answer", assignment.public_id, answer.pk)  # It says why it cannot be scored.
+    scores = list(answer.staff_scores.select_related("marker").order_by("scored_at"))
+    own = next((s for s in scores if s.marker == member and s.origin != StaffScore.Origin.APPEAL), None)
+    holder = holder_of(answer)
+    return frame.show(
+        request,
+        "answer",
+        question,
+        survey,
+        answer=answer,
+        shown=answer_for_staff(answer, masked=hides_names(request)),
+        home=pile,
+        entry=entry,
+        scores=scores,
+        holder=holder if holder != member else None,
+        twins=unscored_twins(answer),
+        to_train_on=sum(map(len, answers_to_train_on(assignment).values())),
+        form=MarkForm(question, levels=own.levels, value=own.value, comment=own.comment)
+        if own
+        else MarkForm(question),
+        comments=comments_to_reuse(question),
+    )
+
+
+def _move_on(request: Request, question: Question) -> HttpResponse:
+    passed, within = request.session.get(PASSED, []), request.GET.get("within", "")
+    if within:
+        group_id = None if within == frame.UNGROUPED else next(iter(frame.ids_in([within])), None)
+        inside = Q(seat__group=group_id, is_opaque=False) if group_id else Q(seat=None) | Q(is_opaque=True)
+        answer = claim_first(
+            request.member, question, most_useful_first(question).filter(inside).exclude(pk__in=passed)
+        )
+    else:
+        answer = claim_most_useful(request.member, question, passed)
+    if answer is None:
+        messages.info(request, _("No more answers are waiting for you there."))
+        return frame.to(question)
+    arguments = [request.assignment.public_id, answer.question_id, answer.pk]
+    return redirect(
+        reverse("staff-groups-answer", args=arguments, query={"within": within} if within else None)
+    )
+
+
+urlpatterns = [
+    path(f"{frame.QUESTION}next/", take_next, name="staff-groups-next"),
+    path(f"{frame.QUESTION}answers/<int:answer_id>/", answer_page, name="staff-groups-answer"),
+]

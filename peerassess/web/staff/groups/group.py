@@ -1,0 +1,96 @@
+"""One group: skim its answers, untick the odd ones, and give the rest one score."""
+
+from collections import Counter
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.groups.lines import lines_to_skim
+from peerassess.groups.models import MAX_NAME_LENGTH, Group, Step
+from peerassess.groups.scoring import comments_to_reuse, score_together
+from peerassess.groups.steps import steps_of
+from peerassess.groups.survey import survey_of
+from peerassess.web.lists import page_of, searched
+from peerassess.web.marking import MarkForm
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.groups import frame
+from peerassess.web.staff.groups.reading import LINES_A_PAGE, fill_in
+
+
+@assignment_page(STAFF)
+def group_page(
+    request: Request,
+    member: Membership,
+    assignment: Assignment,
+    question_id: int,
+    group_id: int | None = None,
+) -> HttpResponse:
+    """Without a group, the answers that are in none."""
+    question = access_question(assignment, question_id)
+    survey = survey_of(question)
+    pile = survey.pile_of(group_id)
+    if pile is None:
+        messages.info(request, _("That group has no answers any more."))
+        return frame.to(question)
+
+    answers = question.answers.filter(seat__group=group_id) if group_id else question.answers.all()
+    lines = lines_to_skim(pile, searched(request, answers, "text", "attachment_text"))
+    page = page_of(request, lines, LINES_A_PAGE)
+    elsewhere = lines[: max(0, page.start_index() - 1)] + lines[page.end_index() :]
+    subgroups = Counter(line.first.subgroup for line in lines if line.is_waiting)
+    place = survey.piles.index(pile)
+    last_scoring = steps_of(member, question).filter(kind__in=Step.SCORING).values_list("pk", flat=True)
+    return frame.show(
+        request,
+        "group",
+        question,
+        survey,
+        pile=pile,
+        page=page,
+        typical=fill_in(request, question, page.object_list, pile.typical_id),
+        has_subgroups=pile.is_alike and len(subgroups) > 1,
+        elsewhere=[
+            pk for line in elsewhere if line.is_waiting and not line.first.is_opaque for pk in line.ids
+        ],
+        within=group_id or frame.UNGROUPED,
+        has_other_groups=any(other.group and other is not pile for other in survey.piles),
+        has_aside=any(other.group and other.group.kind == Group.Kind.ASIDE for other in survey.piles),
+        previous_pile=survey.piles[place - 1],
+        next_pile=survey.piles[(place + 1) % len(survey.piles)],
+        form=MarkForm(question),
+        comments=comments_to_reuse(question),
+        longest_name=MAX_NAME_LENGTH,
+        # Elements with this in their id keep what was ticked and typed in them, until the next score.
+        sitting=f"{question.pk}-{group_id}-{last_scoring.first()}",
+    )
+
+
+@assignment_page(STAFF)
+@require_POST
+def score(request: Request, member: Membership, assignment: Assignment, question_id: int) -> HttpResponse:
+    question, group_id = access_question(assignment, question_id), frame.posted_id(request, "group")
+    waiting, scored = (frame.ids_in(request.POST.getlist(name)) for name in ("answers", "scored"))
+    mark, replacing = frame.posted_mark(request, question), scored if "replace" in request.POST else []
+    frame.report(request, score_together(member, question, waiting + scored, mark, replacing=replacing))
+
+    survey = survey_of(question)
+    pile = survey.pile_of(group_id)
+    if pile and pile.left:
+        return frame.to_pile(question, pile)
+    return frame.to_pile(
+        question, frame.next_pile(request, question, survey, survey.piles.index(pile) if pile else 0)
+    )
+
+
+urlpatterns = [
+    path(f"{frame.QUESTION}<int:group_id>/", group_page, name="staff-groups-group"),
+    path(f"{frame.QUESTION}ungrouped/", group_page, name="staff-groups-ungrouped"),
+    path(f"{frame.QUESTION}score/", score, name="staff-groups-score"),
+]

@@ -1,0 +1,108 @@
+"""The map of the answers, and each group's bar. Both colour an answer by what is known of its score."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+
+from clustering.layout import positions
+from peerassess.groups.survey import Entry, Pile
+
+MOST_DOTS = 700
+LARGEST_DOT = 0.03
+BANDS = 5
+SIDE = 400
+MARGIN = 14
+
+
+@dataclass(frozen=True)
+class Dot:
+    answer_id: int
+    x: float
+    y: float
+    style: str
+
+
+@dataclass(frozen=True)
+class Disc:
+    pile: Pile
+    x: float
+    y: float
+    radius: float
+    dots: list[Dot]
+
+    @property
+    def top(self) -> float:
+        return self.y - self.radius
+
+    @property
+    def pin(self) -> str:
+        """Where its number goes: just outside its edge, at the upper left."""
+        offset = (self.radius + 4) / sqrt(2)
+        return f"{self.x - offset:.1f} {self.y - offset:.1f}"
+
+
+@dataclass(frozen=True)
+class Map:
+    """Each dot stands for `step` answers."""
+
+    discs: list[Disc]
+    dot_radius: float
+    step: int
+
+    @property
+    def box(self) -> str:
+        left = min(disc.x - disc.radius for disc in self.discs) - MARGIN
+        right = max(disc.x + disc.radius for disc in self.discs) + MARGIN
+        top = min(disc.top for disc in self.discs) - MARGIN
+        bottom = max(disc.y + disc.radius for disc in self.discs) + MARGIN
+        width = max(right - left, SIDE)
+        return f"{(left + right - width) / 2:.0f} {top:.0f} {width:.0f} {bottom - top:.0f}"
+
+
+def map_of(piles: list[Pile]) -> Map | None:
+    """Laid out afresh from where the run put each answer, so that it follows the staff's moves."""
+    piles = [pile for pile in piles if pile.group]
+    if not piles:
+        return None
+    step = ceil(sum(pile.size for pile in piles) / MOST_DOTS)
+    drawn = [pile.entries[::step] for pile in piles]
+    places = [SIDE * each for each in positions([np.array([(e.x, e.y) for e in dots]) for dots in drawn])]
+    middles = [(points.min(axis=0) + points.max(axis=0)) / 2 for points in places]
+    reaches = [
+        np.linalg.norm(each - middle, axis=1).max() for each, middle in zip(places, middles, strict=True)
+    ]
+    spacing = max(reach / sqrt(len(dots)) for reach, dots in zip(reaches, drawn, strict=True))
+    dot_radius = min(0.68 * spacing or SIDE / len(piles), SIDE * LARGEST_DOT)
+    discs = [
+        Disc(
+            pile,
+            float(middle[0]),
+            float(middle[1]),
+            float(reach + dot_radius + 3),
+            [Dot(e.answer_id, x, y, _style(e)) for e, (x, y) in zip(dots, points.tolist(), strict=True)],
+        )
+        for pile, dots, points, middle, reach in zip(piles, drawn, places, middles, reaches, strict=True)
+    ]
+    return Map(discs, float(dot_radius), step)
+
+
+def bar_of(pile: Pile) -> list[tuple[str, float, float]]:
+    """A style, a start and a width in percent for each stretch: staff scores first, from low to high."""
+    stretches, start = [], 0.0
+    for style, count in sorted(Counter(map(_style, pile.entries)).items()):
+        stretches.append((style, start, 100 * count / pile.size))
+        start += stretches[-1][2]
+    return stretches
+
+
+def band(score: float) -> str:
+    return f"band-{min(int(float(score) * BANDS / 10), BANDS - 1)}"
+
+
+def _style(entry: Entry) -> str:
+    if entry.score is not None:
+        return f"given {band(float(entry.score))}"
+    hint = entry.suggested if entry.peers is None else entry.peers
+    return "unknown" if hint is None else f"hinted {band(float(hint))}"

@@ -1,0 +1,61 @@
+"""Reviewing suggested scores, the surest first, and accepting those that are right."""
+
+from decimal import Decimal
+
+from django import forms
+from django.http import HttpResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.groups.lines import lines_of
+from peerassess.groups.scoring import accept_suggestions
+from peerassess.groups.survey import survey_of
+from peerassess.refusals import Refused
+from peerassess.reviews.staff_scores import calibrating_scores
+from peerassess.web.lists import page_of
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.groups import frame
+from peerassess.web.staff.groups.reading import fill_in
+
+# Few enough to be read before they are accepted.
+LINES_A_PAGE = 25
+PASSED = "suggestions-passed"
+MAX_PASSED = 2000
+SCORE = forms.DecimalField(max_digits=4, decimal_places=2)
+
+
+@assignment_page(STAFF)
+def suggestions(
+    request: Request, member: Membership, assignment: Assignment, question_id: int
+) -> HttpResponse:
+    question = access_question(assignment, question_id)
+    if request.method == "POST":
+        ticked = _ticked(request)
+        frame.report(request, accept_suggestions(member, question, ticked))
+        unticked = [pk for pk in frame.ids_in(request.POST.getlist("shown")) if pk not in ticked]
+        request.session[PASSED] = [*request.session.get(PASSED, []), *unticked][-MAX_PASSED:]
+        return frame.back(request, question)
+    survey = survey_of(question)
+    # What was left unticked once goes to the end, or the next keystroke would accept it.
+    passed = set(request.session.get(PASSED, []))
+    lines = lines_of(survey.whole.suggested, question.answers.all())
+    page = page_of(request, sorted(lines, key=lambda line: line.first.answer_id in passed), LINES_A_PAGE)
+    fill_in(request, question, page.object_list)
+    by_hand = len(calibrating_scores(question))
+    return frame.show(request, "suggestions", question, survey, page=page, passed=passed, by_hand=by_hand)
+
+
+def _ticked(request: Request) -> dict[int, Decimal]:
+    """Each box has the score that it was shown with, a colon, and the ids of its answers."""
+    boxes = (box.partition(":") for box in request.POST.getlist("answers"))
+    try:
+        return {pk: SCORE.clean(value) for value, _colon, ids in boxes for pk in frame.ids_in([ids])}
+    except forms.ValidationError:
+        raise Refused(_("A score must be a number from 0 to 10.")) from None
+
+
+urlpatterns = [path(f"{frame.QUESTION}suggestions/", suggestions, name="staff-groups-suggestions")]

@@ -1,0 +1,44 @@
+"""Undoing a step, and going back to where it was taken."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from peerassess.assignments.access import access_question
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.groups.models import Seat, Step
+from peerassess.groups.steps import undo
+from peerassess.web.rules import Request, assignment_page
+from peerassess.web.staff.groups.frame import QUESTION, posted_id, to
+
+
+@assignment_page(STAFF)
+@require_POST
+def undo_step(request: Request, member: Membership, assignment: Assignment, question_id: int) -> HttpResponse:
+    question = access_question(assignment, question_id)
+    undone = undo(member, question, posted_id(request, "step") or 0)
+    step, changed = undone.step, undone.changed_since
+    messages.success(request, _("Undone: %(step)s.") % {"step": step.get_kind_display()})
+    if changed:
+        left = ngettext(
+            "%(count)s answer has been changed since, and stays as it is.",
+            "%(count)s answers have been changed since, and stay as they are.",
+            changed,
+        )
+        messages.warning(request, left % {"count": changed})
+
+    if step.kind == Step.Kind.HAND:
+        return to(question, "answer", step.answers[0])
+    if step.kind == Step.Kind.SUGGESTION:
+        return to(question, "suggestions")
+    homes = Seat.objects.filter(answer__in=step.answers[:1]).values_list("group", flat=True)
+    group_id = homes.first() if step.answers else step.group_id
+    return to(question, "group", group_id) if group_id else to(question, "ungrouped")
+
+
+urlpatterns = [path(f"{QUESTION}undo/", undo_step, name="staff-groups-undo")]
