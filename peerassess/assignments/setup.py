@@ -73,14 +73,6 @@ def unpublish(instructor: Membership, assignment: Assignment) -> None:
     log.record(instructor, gettext_noop("made an assignment a draft again"), about=assignment)
 
 
-@transaction.atomic
-def delete_assignment(instructor: Membership, assignment: Assignment) -> None:
-    if assignment.submissions.filter(label="").exists() or assignment.released_at:
-        raise Refused(_("It holds students' work or released grades, so it cannot be deleted."))
-    log.record(instructor, gettext_noop("deleted an assignment"), about=assignment)
-    assignment.delete()
-
-
 def _check(assignment: Assignment) -> None:
     dates = (assignment.opens_at, assignment.submit_by, assignment.review_by, assignment.late_until)
     # Near the ends of the calendar, a grace period or a time zone would make a date overflow.

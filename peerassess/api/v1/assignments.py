@@ -16,7 +16,7 @@ from peerassess.courses.access import INSTRUCTORS, MEMBERS, STAFF
 from peerassess.courses.models import Membership
 from peerassess.grades.access import access_student
 from peerassess.runs.encoders import encoder_names
-from peerassess.workflows import timing
+from peerassess.workflows import deleting, timing
 
 
 class AssignmentSerializer(ModelShape):
@@ -96,7 +96,7 @@ def change_assignment(instructor: Membership, assignment: Assignment, data: dict
 
 @operation(in_assignment(INSTRUCTORS))
 def delete_assignment(instructor: Membership, assignment: Assignment) -> None:
-    setup.delete_assignment(instructor, assignment)
+    deleting.delete_assignment(instructor, assignment)
 
 
 @operation(in_assignment(INSTRUCTORS))

@@ -17,6 +17,7 @@ from peerassess.courses.models import Membership
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.rules import Request, assignment_page, course_page
 from peerassess.web.staff.setup.forms import BasicsForm, MethodsForm, NewAssignmentForm, ReviewingForm
+from peerassess.workflows import deleting
 from peerassess.workflows.advice import advice_on
 from peerassess.workflows.timing import change_assignment
 
@@ -79,7 +80,7 @@ def unpublish(request: Request, instructor: Membership, assignment: Assignment) 
 @assignment_page(INSTRUCTORS)
 @require_POST
 def delete(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
-    setup.delete_assignment(instructor, assignment)
+    deleting.delete_assignment(instructor, assignment)
     messages.success(request, _("“%(title)s” is deleted.") % {"title": assignment})
     return redirect("staff-assignments", instructor.course.public_id)
 
