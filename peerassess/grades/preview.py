@@ -68,5 +68,8 @@ def is_outdated(run: Run) -> bool:
     return (
         scores.filter(review__finished_at__gt=run.snapshot_at).exists()
         or by_hand.filter(scored_at__gt=run.snapshot_at).exists()
+        or run.answer_results.filter(is_staff_scored=True)
+        .exclude(answer__in=by_hand.values("answer"))
+        .exists()
         or scores.count() != run.answer_results.aggregate(read=Sum("reviews", default=0))["read"]
     )

@@ -25,6 +25,7 @@ from peerassess.submissions.models import Submission
 State = Review.State
 # A hand-in can commit a little after the time that it records.
 COMMIT_DELAY = timedelta(minutes=1)
+MAX_STUDENTS_AT_ONCE = 1000
 
 
 @dataclass
@@ -92,13 +93,26 @@ class Dealer:
         return entry[0] != self.pool.work[entry[2]].load
 
 
-def allocate_in_advance(assignment: Assignment, staff: Membership | None = None) -> int:
+def request_allocation(staff: Membership, assignment: Assignment) -> int | None:
+    """How many reviews were added, or None where the class is so large that a worker will add them."""
+    _refuse_unless_reviewing(assignment)
+    added = None
+    if assignment.authorships.count() <= MAX_STUDENTS_AT_ONCE:
+        added = allocate_in_advance(assignment)
+    else:
+        # To the sweep, all the work has then joined the pool since the last deal.
+        first = assignment.submissions.earliest("final_at").final_at
+        AdvanceAllocation.objects.update_or_create(assignment=assignment, defaults={"dealt_at": first})
+    log.record(staff, gettext_noop("allocated reviews in advance"), about=assignment, after=added)
+    return added
+
+
+def allocate_in_advance(assignment: Assignment) -> int:
     """Fill the quota of everyone whose work is in the pool, and return how many reviews that added.
 
     Students who have handed in nothing may never come, so they are given reviews only when they ask.
     """
-    if phase_of(assignment) != Phase.REVIEWING:
-        raise Refused(_("Reviews can be allocated only while reviewing is open."))
+    _refuse_unless_reviewing(assignment)
     expire_leases(assignment)
     with transaction.atomic():
         AdvanceAllocation.objects.update_or_create(
@@ -108,10 +122,7 @@ def allocate_in_advance(assignment: Assignment, staff: Membership | None = None)
         students = Membership.objects.students().filter(pk__in=authors.values("member_id"), erased_at=None)
         graders = list(students.select_for_update(no_key=True).order_by("pk"))
         seats = _deal(assignment, {grader.pk: grader for grader in graders})
-        added = _store(assignment, seats)
-        if staff:
-            log.record(staff, gettext_noop("allocated reviews in advance"), about=assignment, after=added)
-    return added
+        return _store(assignment, seats)
 
 
 def due_for_allocation() -> QuerySet[Assignment]:
@@ -124,6 +135,11 @@ def due_for_allocation() -> QuerySet[Assignment]:
     newcomers = pool.filter(final_at__gt=OuterRef("advance_allocation__dealt_at") - COMMIT_DELAY)
     first_time = Q(allocation=Assignment.Allocation.IN_ADVANCE, advance_allocation=None) & Exists(pool)
     return reviewing.filter(first_time | Exists(newcomers))
+
+
+def _refuse_unless_reviewing(assignment: Assignment) -> None:
+    if phase_of(assignment) != Phase.REVIEWING:
+        raise Refused(_("Reviews can be allocated only while reviewing is open."))
 
 
 def _deal(assignment: Assignment, graders: dict[int, Membership]) -> list[Seat]:

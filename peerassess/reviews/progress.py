@@ -21,6 +21,7 @@ from peerassess.reviews.models import Review
 
 # Work that joins the pool later than this before the deadline can be reviewed, but nobody owes it a review.
 FAIR_NOTICE = timedelta(days=1)
+FEW = 200  # For more students than this, reading the whole class's reviews is as quick.
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ def progress_by_member(
     members = list(assignment.course.members.students() if members is None else members)
     if fixed := _before_reviewing(assignment):
         return {member.pk: fixed for member in members}
-    pool, records = Pool(assignment), _records(assignment)
+    whose = {"grader__in": members} if len(members) <= FEW else {}
+    pool, records = Pool(assignment), _records(assignment, **whose)
     deadlines = deadlines_by_member(assignment, members)
 
     def of(member: Membership) -> Progress:

@@ -13,9 +13,11 @@ from peerassess.grades.releases import cancel_release, release_grades
 from peerassess.grades.sheets import pinned_sheet, released_grade, sheets_of
 from peerassess.grades.tasks import publish_release
 from peerassess.refusals import Conflict, Refused
+from peerassess.reviews.leases import lease_review
 from peerassess.reviews.moderation import exclude_review
 from tests.factories import make_assignment, make_review
 from tests.grades.classes import give_score, make_class, make_run, release
+from tests.reviews.classes import finish, reviewing_class
 
 
 @pytest.fixture
@@ -152,13 +154,24 @@ def test_cancelling_at_the_last_moment_leaves_nothing(big_class, instructor, mon
     assert not ReleasedGrade.objects.exists()
 
 
-@pytest.mark.parametrize("event", ["review", "exclusion", "score"])
+@pytest.mark.parametrize("event", ["review", "exclusion", "withdrawal", "score"])
 def test_run_is_outdated_by_what_it_did_not_read(group, instructor, event):
     assert not is_outdated(group.run)
     if event == "review":
         make_review(group.submissions[3], group.students[0])
     elif event == "exclusion":
         exclude_review(instructor, group.assignment.reviews.first())
+    elif event == "withdrawal":
+        group.set_result(is_staff_scored=True)
     else:
         give_score(instructor, group.answer(), 5)
     assert is_outdated(group.run)
+
+
+def test_run_is_outdated_by_a_corrected_review(course):
+    assignment, (grader, _) = reviewing_class(course, 2)
+    review = finish(grader, lease_review(grader, assignment), 4)
+    run = make_run(assignment)
+    assert not is_outdated(run)
+    finish(grader, review, 9)
+    assert is_outdated(run)

@@ -1,7 +1,6 @@
 """Threads against PostgreSQL. SQLite lets one writer in at a time, and so cannot race."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from threading import Barrier
@@ -10,7 +9,6 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from peerassess.refusals import Conflict
 from peerassess.reviews.dealing import allocate_in_advance
 from peerassess.reviews.leases import lease_review
 from peerassess.submissions.models import Submission

@@ -6,14 +6,21 @@ from django.utils import timezone
 
 from peerassess.assignments.models import Extension, Level
 from peerassess.courses.models import Team
+from peerassess.courses.roster import Entry
 from peerassess.reviews.feedback import feedback_for
 from peerassess.reviews.models import Example, Review, Score
 from peerassess.reviews.progress import Progress, progress_for
 from peerassess.submissions.handing_in import hand_in
 from peerassess.submissions.timing import sync_final_at
-from peerassess.courses.roster import Entry
 from peerassess.workflows.roster import save_roster
-from tests.factories import make_assignment, make_member, make_question, make_review, make_students, make_submission
+from tests.factories import (
+    make_assignment,
+    make_member,
+    make_question,
+    make_review,
+    make_students,
+    make_submission,
+)
 from tests.reviews.classes import loads, reviewing_class
 from tests.reviews.pages import ask, review_all, send, url
 
@@ -38,7 +45,9 @@ def test_late_work_joins_the_pool(course, student, client_of):
 def test_extension_gives_no_peek(instructor, student, client_of, has_handed_in):
     assignment, (peer,) = reviewing_class(instructor.course, 1, self_assessment=True)
     assignment.questions.update(reference="Reference: admissibility.")
-    example = Example.objects.create(question=assignment.questions.get(), text="Example: admissible.", value=9)
+    example = Example.objects.create(
+        question=assignment.questions.get(), text="Example: admissible.", value=9
+    )
     until = timezone.now() + timedelta(days=2)
     Extension.objects.create(assignment=assignment, member=student, submit_by=until)
     if has_handed_in:
@@ -134,7 +143,9 @@ def test_teammates_never_grade_each_other(instructor, client_of):
 
     staff = client_of(instructor)
     for grader, work in [(helper, ash), (mover, ash), (mover, cedar), (members[1][1], birch)]:
-        page = staff.post(url("staff-reviews-allocate-work", assignment, work.public_id), {"student": grader.pk})
+        page = staff.post(
+            url("staff-reviews-allocate-work", assignment, work.public_id), {"student": grader.pk}
+        )
         assert "Nobody reviews their own work" in page.text
     assert review_all(client_of(helper), assignment) == [cedar]
     assert review_all(client_of(mover), assignment) == [birch]

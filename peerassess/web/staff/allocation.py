@@ -16,7 +16,7 @@ from peerassess.courses.access import INSTRUCTORS, access_member
 from peerassess.courses.models import Membership
 from peerassess.reviews.access import access_separation, access_work
 from peerassess.reviews.coverage import with_review_counts
-from peerassess.reviews.dealing import allocate_in_advance
+from peerassess.reviews.dealing import request_allocation
 from peerassess.reviews.pairing import allocate_review, end_separation, separate
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
@@ -60,9 +60,12 @@ def choose_grader(
 @assignment_page(INSTRUCTORS)
 @require_POST
 def allocate_all(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
-    added = allocate_in_advance(assignment, member)
-    outcome = ngettext("%(count)s review was allocated.", "%(count)s reviews were allocated.", added)
-    messages.success(request, outcome % {"count": added})
+    added = request_allocation(member, assignment)
+    if added is None:
+        messages.info(request, _("The class is large, so its reviews will appear here in a minute or two."))
+    else:
+        outcome = ngettext("%(count)s review was allocated.", "%(count)s reviews were allocated.", added)
+        messages.success(request, outcome % {"count": added})
     return redirect("staff-reviews", assignment.public_id)
 
 

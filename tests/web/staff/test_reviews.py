@@ -3,11 +3,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from peerassess.assignments.models import Level
+from peerassess.reviews import dealing
 from peerassess.reviews.feedback import flag_review
 from peerassess.reviews.leases import lease_review
 from peerassess.reviews.models import Example
 from peerassess.reviews.pairing import separate
 from peerassess.reviews.practice import copy_examples, staff_mark
+from peerassess.reviews.tasks import allocate_due_reviews
 from tests.factories import make_assignment, make_course, make_member, make_question, make_review
 from tests.reviews.classes import loads, reviewing_class
 from tests.reviews.pages import url
@@ -63,13 +65,28 @@ def test_instructors_allocate_by_hand_take_back_and_allocate_all(instructor, cli
     review = work.reviews.get(grader=grader)
     client.post(url("staff-reviews-take-back", assignment, review.public_id))
     assert loads(assignment) == [0, 0, 0]
-    assert "6 reviews were allocated" in client.post(url("staff-reviews-allocate-all", assignment), follow=True).text
+    assert (
+        "6 reviews were allocated"
+        in client.post(url("staff-reviews-allocate-all", assignment), follow=True).text
+    )
+
+
+def test_a_large_class_is_allocated_by_a_worker(instructor, client_of, monkeypatch):
+    monkeypatch.setattr(dealing, "MAX_STUDENTS_AT_ONCE", 2)
+    assignment, _ = reviewing_class(instructor.course, 3)
+    page = client_of(instructor).post(url("staff-reviews-allocate-all", assignment), follow=True)
+    assert "will appear here" in page.text
+    assert loads(assignment) == [0, 0, 0]
+    allocate_due_reviews()
+    assert loads(assignment) == [2, 2, 2]
 
 
 def test_instructors_keep_a_pair_apart_and_let_them_meet_again(instructor, client_of):
     assignment, (one, other) = reviewing_class(instructor.course, 2)
     client, address = client_of(instructor), url("staff-reviews-apart-new", assignment)
-    assert client.post(address, {"first": one.pk, "student": make_member(make_course()).pk}).status_code == 404
+    assert (
+        client.post(address, {"first": one.pk, "student": make_member(make_course()).pk}).status_code == 404
+    )
     assert "two different students" in client.post(address, {"first": one.pk, "student": one.pk}).text
     client.post(address, {"first": other.pk, "student": one.pk})
     client.post(url("staff-reviews-apart-delete", assignment, instructor.course.separations.get().pk))
@@ -80,7 +97,10 @@ def test_an_example_needs_reasons_and_follows_its_rubric(instructor, client_of):
     assignment = make_assignment(instructor.course, rubric=True)
     question, client = assignment.questions.get(), client_of(instructor)
     address = url("staff-setup-practice-new", assignment, question.pk)
-    data = {f"q{question.pk}-criterion-{each.pk}": each.levels.get(points=1).pk for each in question.criteria.all()}
+    data = {
+        f"q{question.pk}-criterion-{each.pk}": each.levels.get(points=1).pk
+        for each in question.criteria.all()
+    }
     client.post(address, data | {"text": "It is fast."})
     assert not Example.objects.exists()
     client.post(address, data | {"text": "It is fast.", f"q{question.pk}-comment": "Half of it."})

@@ -15,7 +15,11 @@ from tests.reviews.pages import ask, send, url
 
 @pytest.mark.parametrize(
     ("phase", "heading"),
-    [("submitting", "has not begun for you"), ("reviewing", "You have 1 review to write"), ("grading", "is over")],
+    [
+        ("submitting", "has not begun for you"),
+        ("reviewing", "You have 1 review to write"),
+        ("grading", "is over"),
+    ],
 )
 def test_the_list_says_what_comes_next(course, student, client_of, phase, heading):
     assignment = make_assignment(course, phase)
@@ -97,7 +101,9 @@ def test_allocated_reviews_show_nothing_until_opened_in_any_order(course, client
 def test_required_practice_comes_first_and_shows_the_reasons_only_afterwards(course, client_of):
     assignment, (grader, _) = reviewing_class(course, 2, practice="required")
     question = assignment.questions.get()
-    example = Example.objects.create(question=question, text="It is fast.", value=2, comment="Speed is no proof.")
+    example = Example.objects.create(
+        question=question, text="It is fast.", value=2, comment="Speed is no proof."
+    )
     client, address = client_of(grader), url("reviews-practice", assignment, example.public_id)
     assert ask(client, assignment) is None
     assert address in client.get(url("reviews", assignment)).text

@@ -16,7 +16,7 @@ from PIL.PngImagePlugin import PngInfo
 from peerassess.accounts import links
 from peerassess.accounts.tokens import issue_token
 from peerassess.assignments.models import Assignment
-from peerassess.courses.mail import queue_mail
+from peerassess.courses.mail import Letter, queue_letters
 from peerassess.courses.models import Mail, Membership, PersonalLink, Team
 from peerassess.grades.appeals import raise_appeal, uphold_grade
 from peerassess.grades.models import Part
@@ -141,7 +141,7 @@ def _plant_account(member, marker):
     links.issue(links.Purpose.PASSWORD, user, mailed_to=user.email)
     PersonalLink.objects.create(member=member, key_hash="0", mailed_to=user.email, expires_at=timezone.now())
     with override_settings(SENDS_MAIL=True):
-        queue_mail("news", member, f"For {member}", f"Dear {member}")
+        queue_letters([Letter("news", member, f"For {member}", f"Dear {member}")])
     Mail.objects.update(error=f"No such address: {user.email}")
 
 
