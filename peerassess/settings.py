@@ -149,6 +149,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
 if not CELERY_BROKER_URL.startswith("sqla+"):
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 10}
+    CELERY_WORKER_DISABLE_PREFETCH = True  # A busy worker holds back no run that an idle one could take.
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "chores"
 CELERY_TASK_ROUTES = {
@@ -158,7 +159,7 @@ CELERY_TASK_ROUTES = {
     "peerassess.lms.transfers.tasks.work_on_transfer": {"queue": "runs"},
 }
 CELERY_WORKER_POOL = "threads"  # Runs compute in processes of their own, which a forked worker may not start.
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # It affects none; unset, Celery warns.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no state: sweeps find what is due in the database.
 CELERY_BEAT_SCHEDULE = {
@@ -239,6 +240,7 @@ ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "10/5m/key"}
 
 SOCIALACCOUNT_ADAPTER = "peerassess.web.accounts.adapters.ProviderAdapter"
 OIDC_LOGIN_CLAIM = env.str("OIDC_LOGIN_CLAIM", "")
+OIDC_TRUSTED_DOMAINS = env.str("OIDC_TRUSTED_DOMAINS", "").lower().replace(",", " ").split()
 if env.str("OIDC_URL", ""):
     SOCIALACCOUNT_PROVIDERS = {
         "openid_connect": {
@@ -250,7 +252,6 @@ if env.str("OIDC_URL", ""):
                 "settings": {
                     "server_url": env.str("OIDC_URL").rstrip("/"),
                     "oauth_pkce_enabled": True,
-                    "verified_email": env.list("OIDC_TRUSTED_DOMAINS", default=[]),
                 },
             }
         }

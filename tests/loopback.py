@@ -51,11 +51,11 @@ def require(condition, status, complaint):
 class Server:
     """A request for /name/… is answered by the method `get_name` or `post_name`."""
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self):
         self.asked, self.mishaps = [], {}
         self.http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.http.party = self
-        self.url = f"http://{host}:{self.http.server_port}"
+        self.url = f"http://127.0.0.1:{self.http.server_port}"
         Thread(target=self.http.serve_forever, args=[0.01], daemon=True).start()
 
     def __enter__(self):
@@ -71,7 +71,8 @@ class Server:
     def answer(self, asked):
         """`mishaps` holds, by a part of the path, what to do once each in place of the usual answer."""
         self.asked.append(asked)
-        usual = getattr(self, f"{asked.method.lower()}_{asked.path.split('/')[1]}", lambda asked: Answer(404))
+        name = asked.path.split("/")[1].strip(".").replace("-", "_")
+        usual = getattr(self, f"{asked.method.lower()}_{name}", lambda asked: Answer(404))
         try:
             for part, queue in self.mishaps.items():
                 if part in asked.path and queue and (mishap := queue.pop(0)):

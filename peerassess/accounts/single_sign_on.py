@@ -1,6 +1,9 @@
 """Which account a person from the identity provider gets."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
 
 from peerassess.accounts.models import User
 from peerassess.accounts.users import owner_of, register_without_password, verify_email
@@ -12,6 +15,29 @@ class Identity:
     username: str  # Only a suggestion.
     verified_email: str
     verified_login: str
+
+
+def identity_from(token: dict[str, Any], details: dict[str, Any]) -> Identity:
+    """From the ID token and the user info, either of which may be the fuller."""
+
+    def claim(name: str) -> str:
+        return str((token | details).get(name) or "").strip()
+
+    address = claim("email").lower()
+    # Only what is said beside this very address can vouch for it.
+    verdicts = {
+        str(each["email_verified"]).lower()
+        for each in (token, details)
+        if each.get("email_verified") is not None and str(each.get("email")).strip().lower() == address
+    }
+    is_trusted = address.rpartition("@")[2] in settings.OIDC_TRUSTED_DOMAINS
+    is_verified = verdicts == {"true"} if verdicts else is_trusted
+    return Identity(
+        name=claim("name") or f"{claim('given_name')} {claim('family_name')}".strip(),
+        username=claim("preferred_username") or address,
+        verified_email=address if is_verified else "",
+        verified_login=claim(settings.OIDC_LOGIN_CLAIM),
+    )
 
 
 def account_for_newcomer(identity: Identity) -> User:

@@ -7,7 +7,6 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
 from allauth.socialaccount.providers.base import AuthProcess
-from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +15,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.accounts.models import User
-from peerassess.accounts.single_sign_on import Identity, account_for_newcomer, note_identity
+from peerassess.accounts.single_sign_on import account_for_newcomer, identity_from, note_identity
 from peerassess.courses.joining import claim_verified_places
 
 MISMATCH = _("That name and password do not match an account.")
@@ -35,9 +34,13 @@ class AccountAdapter(DefaultAccountAdapter):
         claim_verified_places(user)
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
-        # The page itself shows who is signed in.
-        if level != messages.SUCCESS:
+        # The page itself shows who is signed in, and what is connected.
+        if level > messages.SUCCESS:
             super().add_message(request, level, *args, **kwargs)
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
+        # allauth's has the Host header in it, so every port that a guesser named would get fresh attempts.
+        return credentials.get("email", credentials.get("username", "")).lower()
 
     def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
         messages.error(request, _("This account has been deactivated. An admin can reactivate it."))
@@ -47,17 +50,24 @@ class AccountAdapter(DefaultAccountAdapter):
 class ProviderAdapter(DefaultSocialAccountAdapter):
     @transaction.atomic
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        identity = _identity(sociallogin)
+        said = sociallogin.account.extra_data
+        token, details = said.get("id_token", {}), said.get("userinfo", {})
+        # OpenID Connect Core, 5.3.2. django-allauth would take either.
+        if token.get("sub") != details.get("sub"):
+            self.on_authentication_error(request)
+        identity = identity_from(token, details)
+        is_connecting = sociallogin.state.get("process") == AuthProcess.CONNECT
+        if is_connecting and not request.user.is_authenticated:
+            raise ImmediateHttpResponse(redirect("account_login"))
         if not sociallogin.is_existing:
-            if sociallogin.state.get("process") != AuthProcess.CONNECT:
-                sociallogin.user = account_for_newcomer(identity)
-            elif request.user.is_authenticated:
-                sociallogin.user = request.user
-            else:
-                raise ImmediateHttpResponse(redirect("account_login"))
+            sociallogin.user = request.user if is_connecting else account_for_newcomer(identity)
             sociallogin.save(request, connect=True)
-        note_identity(sociallogin.user, identity)
-        claim_verified_places(sociallogin.user)
+        elif is_connecting and sociallogin.user != request.user:
+            messages.error(request, _("That identity already signs in to another account here."))
+            raise ImmediateHttpResponse(redirect("profile"))
+        if sociallogin.user.is_active:
+            note_identity(sociallogin.user, identity)
+            claim_verified_places(sociallogin.user)
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: object) -> str:
         return reverse("profile")
@@ -65,18 +75,3 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
     def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
         messages.error(request, PROVIDER_FAILED)
         raise ImmediateHttpResponse(redirect("account_login"))
-
-
-def _identity(sociallogin: SocialLogin) -> Identity:
-    data = sociallogin.account.extra_data
-    claims = data.get("id_token", {}) | data.get("userinfo", {})
-
-    def claim(name: str) -> str:
-        return str(claims.get(name) or "").strip()
-
-    return Identity(
-        name=claim("name") or f"{claim('given_name')} {claim('family_name')}".strip(),
-        username=claim("preferred_username") or claim("email"),
-        verified_email=next((each.email for each in sociallogin.email_addresses if each.verified), ""),
-        verified_login=claim(settings.OIDC_LOGIN_CLAIM),
-    )

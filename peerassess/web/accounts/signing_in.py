@@ -1,5 +1,7 @@
 """The few routes of django-allauth that we use."""
 
+import logging
+from functools import wraps
 from typing import Any
 
 from allauth.account.forms import LoginForm
@@ -15,7 +17,9 @@ from requests import RequestException
 
 from peerassess.accounts.administration import admins
 from peerassess.web.accounts.adapters import PROVIDER_FAILED
-from peerassess.web.rules import Request, public
+from peerassess.web.rules import Request, View, public
+
+logger = logging.getLogger(__name__)
 
 
 class SignInForm(LoginForm):
@@ -49,19 +53,32 @@ def sign_out(request: Request) -> HttpResponse:
     )
 
 
+def despite_the_provider(view: View) -> View:
+    """django-allauth takes it for granted that the provider's configuration arrives, and is complete."""
+
+    @wraps(view)
+    def guarded(request: Request, provider_id: str) -> HttpResponseBase:
+        try:
+            return view(request, provider_id)
+        except (RequestException, KeyError):
+            logger.exception("The identity provider's configuration could not be read")
+            messages.error(request, PROVIDER_FAILED)
+            return redirect("account_login")
+
+    return guarded
+
+
 @public
 @require_POST
+@despite_the_provider
 def go_to_provider(request: Request, provider_id: str) -> HttpResponse:
-    try:
-        response = provider_views.login(request, provider_id)
-    except RequestException:
-        messages.error(request, PROVIDER_FAILED)
-        return redirect("account_login")
+    response = provider_views.login(request, provider_id)
     # Browsers hold a form's redirects to the policy's form-action, and a provider may chain several hosts.
     return render(request, "accounts/to_provider.html", {"address": response["Location"]})
 
 
 @public
+@despite_the_provider
 def back_from_provider(request: Request, provider_id: str) -> HttpResponse:
     return provider_views.callback(request, provider_id)
 

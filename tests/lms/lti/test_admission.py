@@ -20,9 +20,8 @@ from tests.lms.lti.visits import (
     refusal,
     register,
     route_of,
-    signed_in,
 )
-from tests.pages import text_of
+from tests.pages import signed_in, text_of
 
 NEW_COURSE = {"name": "Intelligent Systems", "time_zone": "Europe/Madrid"}
 

@@ -16,8 +16,9 @@ from peerassess.courses.models import Role
 from peerassess.lms.lti.claims import role_among
 from peerassess.lms.lti.models import Platform
 from tests.lms.lti.stand_in import LTI, VOCABULARY
-from tests.lms.lti.visits import OWN_TAB, answer_for, finish, launch, refusal, route_of, signed_in
+from tests.lms.lti.visits import OWN_TAB, answer_for, finish, launch, refusal, route_of
 from tests.loopback import Answer, rsa_key, signed
+from tests.pages import signed_in
 
 pytestmark = pytest.mark.usefixtures("teacher")
 

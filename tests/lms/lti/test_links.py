@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from peerassess.lms.lti.models import Column, Link
 from tests.factories import make_assignment, make_course, make_submission
-from tests.lms.lti.visits import form_in, launch, on_both, place, refusal, route_of, signed_in
-from tests.pages import text_of
+from tests.lms.lti.visits import form_in, launch, on_both, place, refusal, route_of
+from tests.pages import signed_in, text_of
 
 
 @on_both

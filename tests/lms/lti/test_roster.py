@@ -14,9 +14,9 @@ from peerassess.lms.lti.models import Connection, Enrolment
 from peerassess.workflows import roster
 from tests.factories import make_member
 from tests.lms.lti.stand_in import MEMBERS
-from tests.lms.lti.visits import choose_account, launch, on_both, signed_in, work
+from tests.lms.lti.visits import choose_account, launch, on_both, work
 from tests.loopback import Answer, Server
-from tests.pages import rows_of, text_of
+from tests.pages import rows_of, signed_in, text_of
 
 NAMES = ["Ana Li", "Ben Oz", "Cy Wu", "Di Ek", "Ed Ko"]
 

@@ -6,7 +6,6 @@ from django.test import Client
 from django.urls import reverse
 from lxml import html
 
-from peerassess.accounts.models import User
 from peerassess.lms.lti import outbox, syncing
 from peerassess.lms.lti.models import Platform
 from peerassess.lms.lti.platforms import save_platform
@@ -79,10 +78,6 @@ def work():
 
 def route_of(page):
     return page.resolver_match.url_name
-
-
-def signed_in(page):
-    return User.objects.filter(pk=page.client.session.get("_auth_user_id")).first()
 
 
 def refusal(page):
