@@ -3,10 +3,24 @@
 import numpy as np
 
 BLOCK = 5000
+# A point nearer than this to the mean differs from it by rounding errors, which must not be magnified.
+LEAST_OFFSET = 1e-3
 
 
 def unit(points: np.ndarray) -> np.ndarray:
     return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
+
+
+def peculiar(points: np.ndarray) -> np.ndarray:
+    """How far each squared length falls short of 1: the part of a text that no other text has."""
+    return (1 - np.square(points).sum(axis=1)).clip(0)
+
+
+def centred(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Directions from the mean. What all answers say makes them all look alike, and tells none apart."""
+    offsets = points - (weights / weights.sum()).astype(points.dtype) @ points
+    lengths = np.sqrt(np.square(offsets).sum(axis=1) + peculiar(points))
+    return offsets / np.maximum(lengths, LEAST_OFFSET)[:, None]
 
 
 def similarities(points: np.ndarray) -> np.ndarray:

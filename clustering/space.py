@@ -7,7 +7,7 @@ import numpy as np
 from clustering import merit
 from clustering.encoders import Encoder, pretrained
 from clustering.encoders.lexical import Ngrams, Projection
-from clustering.geometry import unit
+from clustering.geometry import centred, unit
 from clustering.progress import Progress, stage
 from clustering.question import Id, Question, Wordings, tidy
 from clustering.words import Tokens
@@ -48,15 +48,14 @@ def embed(
     tokens, given = everything.select(range(size)), everything.select([size, size + 1])
 
     lexical_end = 1.0 if encoder.name == "lexical" else 0.1
-    content, text_signs = _read(tokens, given, sample, wordings.counts, stage(progress, 0, lexical_end))
-    grouped = None
+    lexical, text_signs = _read(tokens, given, sample, wordings.counts, stage(progress, 0, lexical_end))
+    content, grouped = centred(lexical, wordings.counts), None
     if encoder.name != "lexical":
         vectors = unit(pretrained.encode(wordings.texts, encoder, stage(progress, lexical_end, 1)))
         if encoder.name == "neural":
-            content = np.hstack([content, vectors]) * 0.5**0.5
+            content = np.hstack([content, centred(vectors, wordings.counts)]) * 0.5**0.5
         else:
-            # XLM-R's vectors all point nearly the same way, which would hide how they differ.
-            content = unit(vectors - vectors.mean(axis=0))
+            content = centred(vectors, wordings.counts)
             grouped = None if question.peer_scores else vectors.astype(float)
 
     columns = [*text_signs.T, wordings.mean(question.peer_scores)]

@@ -10,6 +10,7 @@ from scipy import linalg
 from scipy.special import ndtr, ndtri
 
 from clustering.encoders import Encoder, ready
+from clustering.geometry import peculiar
 from clustering.ordering import grading_order
 from clustering.progress import Progress, stage, unreported
 from clustering.question import FULL_MARKS, Id, Question, Wordings
@@ -110,8 +111,8 @@ def _regress(space: Space, graded: np.ndarray, targets: np.ndarray) -> tuple[np.
     """Posterior means and variances, solved for the weights so that cost is linear in the answers."""
     slopes = np.column_stack([space.signs, space.merit, np.ones_like(space.merit)])
     features = np.hstack([space.content, slopes * SLOPE_VARIANCE**0.5])
-    peculiar = (1 - np.square(space.content).sum(axis=1)).clip(0)
-    weighted = features[graded].T / (NOISE + peculiar[graded])
+    own = peculiar(space.content)
+    weighted = features[graded].T / (NOISE + own[graded])
     covariance = linalg.inv(weighted @ features[graded] + np.eye(features.shape[1]))
-    variance = np.einsum("ij,ij->i", features @ covariance, features) + peculiar
+    variance = np.einsum("ij,ij->i", features @ covariance, features) + own
     return features @ (covariance @ (weighted @ targets)), variance
