@@ -6,16 +6,14 @@ Each measurement has a process of its own, and imports are not timed. The exit s
 is missed.
 """
 
-import resource
 import sys
-import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from string import ascii_lowercase
-from typing import NamedTuple
 
 import click
 import numpy as np
+from measuring import Cost, measure
 from sklearn.cluster import SpectralClustering
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -24,12 +22,6 @@ import clustering
 VOCABULARY = 30_000
 TOPICS = 6
 LEXICAL = clustering.Encoder("lexical")
-
-
-class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    gigabytes: float
 
 
 def made_up_answers(count: int, words: int) -> list[str]:
@@ -61,18 +53,13 @@ def baseline(texts: list[str]) -> None:
     SpectralClustering(TOPICS, affinity="nearest_neighbors", random_state=0).fit(vectors)
 
 
-def timed(work: Callable[[list[str]], None], count: int, words: int) -> Cost:
-    texts = made_up_answers(count, words)
-    cpu, wall = time.process_time(), time.perf_counter()
-    work(texts)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.process_time() - cpu, time.perf_counter() - wall, peak / 1e9)
+def on_made_up_answers(work: Callable[[list[str]], None], count: int, words: int) -> Callable[[], None]:
+    return partial(work, made_up_answers(count, words))
 
 
 def report(work: Callable[[list[str]], None], count: int, words: int) -> Cost:
-    with ProcessPoolExecutor(1) as process:
-        cost = process.submit(timed, work, count, words).result()
-    click.echo(f"{work.__name__:9}{count:>8,}: {cost.cpu:6.2f} s CPU {cost.wall:7.2f} s wall {cost.gigabytes:5.2f} GB")
+    cost = measure(on_made_up_answers, work, count, words)
+    click.echo(f"{work.__name__:9}{count:>8,}: {cost}")
     return cost
 
 
