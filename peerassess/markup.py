@@ -28,6 +28,7 @@ MAX_BLOCK_TOKENS = 30_000
 MAX_FORMULA_LENGTH = 2_000
 MAX_FORMULA_NESTING = 30
 MAX_FORMULA_LINES = 100
+SHORT_FORMULA = 30  # A longer one may not fit a phone's line, and browsers do not wrap it: it scrolls.
 MAX_HIGHLIGHTED_LINE = 500
 # The parser searches on from each of these for its closing mark, which is slow when thousands have none.
 MAX_OPENINGS = {"[": 3_000, "$$": 500}
@@ -105,7 +106,9 @@ def _typeset(latex: str, displayed: bool) -> str:
         html = f'<code class="unread-formula">{escape(latex)}</code>'
     # Commands nest without braces too, and it is the reader's browser that must lay them out.
     _check_depth(-1 if closes else 1 for closes in re.findall(r"<(/?)[^>]*(?<!/)>", html))
-    return f'<span class="formula" tabindex="0">{html}</span>' if displayed else html
+    if not displayed and len(latex) <= SHORT_FORMULA:
+        return html
+    return f'<span class="formula{"" if displayed else " inline"}" tabindex="0">{html}</span>'
 
 
 def _check_depth(steps: Iterable[int]) -> None:
@@ -167,7 +170,7 @@ def _cleaner() -> nh3.Cleaner:
     return nh3.Cleaner(
         tags={*HTML_TAGS.split(), *MATH_TAGS.split()},
         attributes=attributes | {"a": {"href"}, "ol": {"start"}},
-        set_tag_attribute_values={tag: {"dir": "auto"} for tag in ("p", "ol", "ul")},
+        set_tag_attribute_values={tag: {"dir": "auto"} for tag in ("p", "ol", "ul", "table")},
         url_schemes={"http", "https", "mailto"},
         url_relative="deny",
         link_rel="nofollow noopener noreferrer",

@@ -37,12 +37,6 @@ def address_of(member: Membership) -> str:
     return ""
 
 
-def queue_mail(
-    key: str, member: Membership, subject: str, body: str, expires_at: datetime | None = None
-) -> None:
-    queue_letters([Letter(key, member, subject, body, expires_at)])
-
-
 def queue_letters(letters: Iterable[Letter]) -> None:
     """Fetch the members with `select_related("user")`."""
     post(

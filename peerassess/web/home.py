@@ -1,3 +1,5 @@
+from collections import Counter
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -15,12 +17,17 @@ def home(request: Request) -> HttpResponse:
     active = [member for member in memberships if member.status == Membership.Status.ACTIVE]
     studying = [member for member in active if not member.is_staff]
     teaching = [member for member in active if member.is_staff]
+    applicants = Membership.objects.filter(
+        course__in=[member.course_id for member in teaching if member.is_instructor],
+        status=Membership.Status.PENDING,
+    )
+    waiting = Counter(applicants.values_list("course", flat=True))
     due, other = agenda_of(studying) if studying else ([], [])
     context = {
         "due": due,
         "page": page_of(request, other, size=20),
         "studying": studying,
-        "teaching": [member for member in teaching if not member.course.archived_at],
+        "teaching": [(each, waiting[each.course_id]) for each in teaching if not each.course.archived_at],
         "taught": [member for member in teaching if member.course.archived_at],
         "pending": [member for member in memberships if member.status == Membership.Status.PENDING],
         "can_teach": may_create_courses(request.user),

@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from peerassess.courses.delivery import RETRY_AFTER, deliver_batch
-from peerassess.courses.mail import Letter, failed_mail, queue_letters, queue_mail, retry_failed_mail
+from peerassess.courses.mail import Letter, failed_mail, queue_letters, retry_failed_mail
 from peerassess.courses.models import Mail
 from tests.factories import make_member
 
@@ -18,6 +18,10 @@ from tests.factories import make_member
 @pytest.fixture
 def ada(course):
     return make_member(course, email="ada@example.edu")
+
+
+def queue_mail(*letter):
+    queue_letters([Letter(*letter)])
 
 
 class SmtpHandler(socketserver.StreamRequestHandler):

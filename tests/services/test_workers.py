@@ -2,7 +2,7 @@ from django.test import override_settings
 from django.urls import reverse
 from django.utils import timezone
 
-from peerassess.courses.mail import queue_mail
+from peerassess.courses.mail import Letter, queue_letters
 from peerassess.runs.control import cancel_run, retry_run, send, start_run
 from peerassess.runs.models import Part, Run
 from peerassess.runs.schedules import add_schedule
@@ -18,7 +18,13 @@ def test_a_long_run_delays_neither_mail_nor_schedules(campus):
         long_run = start_run(quiet_class(), "grading")
         until_reached()
         with override_settings(SENDS_MAIL=True):
-            queue_mail("key", make_member(assignment.course, email="ana@example.edu"), "Not kept waiting", "")
+            queue_letters(
+                [
+                    Letter(
+                        "key", make_member(assignment.course, email="ana@example.edu"), "Not kept waiting", ""
+                    )
+                ]
+            )
         add_schedule(assignment, "grading", timezone.now())
 
         wait_for(lambda: "Not kept waiting" in campus.mail)

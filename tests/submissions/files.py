@@ -21,7 +21,10 @@ def pdf(*pages, author="", password=None):
         if text:
             page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F1=font))
             content = ContentStream(None, writer)
-            content.set_data(f"BT /F1 18 Tf 50 780 Td ({text}) Tj ET".encode())
+            drawn = f"({text}) Tj"
+            if not text.isascii():  # The font lacks its letters, so a stand-in is drawn.
+                drawn = f"/Span <</ActualText <FEFF{text.encode('utf-16-be').hex()}>>> BDC (xxxx) Tj EMC"
+            content.set_data(f"BT /F1 18 Tf 50 780 Td {drawn} ET".encode())
             page.replace_contents(content)
     if author:
         writer.add_metadata({"/Author": author})

@@ -17,7 +17,7 @@ BODY = "word/document.xml"
 def cleaned(tmp_path):
     def of(data):
         (tmp_path / "original").write_bytes(data)
-        return clean(tmp_path / "original", Names(["Ada Lovelace"]))
+        return clean(tmp_path / "original", Names(["Ada Lovelace", "ليلى حسن"]))
 
     return of
 
@@ -36,6 +36,11 @@ def test_a_name_on_a_page_is_blacked_out_and_the_rest_is_not(cleaned, tmp_path):
     signed, plain = (Image.open(tmp_path / f"{page}.jpg").convert("L").crop(line) for page in (1, 2))
     assert signed.getextrema()[1] < 30
     assert plain.getextrema() == (0, 255)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_right_to_left_name_is_found_in_either_order(cleaned, order):
+    assert cleaned(pdf("ليلى حسن"[::order])).text == MASK
 
 
 def test_a_name_split_over_runs_is_hidden_in_a_document_that_still_opens(cleaned, tmp_path):

@@ -51,7 +51,8 @@ def test_a_newcomer_waits_until_approved(course, staff, open_link):
     assert "You have asked to join" in text_of(page)
     assert "Waiting for approval" in text_of(page.client.get("/"))
     assert not course.members.students().exists()
-    assert "1 person is waiting" in text_of(staff.get(url("staff-roster", course)))
+    for address in ("/", url("staff-roster", course)):
+        assert "1 person is waiting" in text_of(staff.get(address))
 
     decide(staff, course, who_is_in(page).memberships.all())
 

@@ -4,6 +4,7 @@ Nothing else of the file survives: no metadata, XMP, annotations, layers, embedd
 """
 
 from pathlib import Path
+from unicodedata import bidirectional
 
 import pypdfium2 as pdfium
 from PIL import Image, ImageDraw
@@ -18,7 +19,7 @@ SCANNED_SHARE = 0.4
 
 
 def clean_pdf(original: Path, names: Names) -> Cleaned:
-    document = _opened(original)
+    document, names = _opened(original), _also_mirrored(names)
     texts: list[str] = []
     names_hidden, has_scans = 0, False
     for number, page in enumerate(document, 1):
@@ -45,6 +46,13 @@ def _opened(original: Path) -> pdfium.PdfDocument:
     if len(document) > MAX_PAGES:
         raise Unusable("pages")
     return document
+
+
+def _also_mirrored(names: Names) -> Names:
+    """Many PDFs give the letters of a right-to-left word in the order in which they are drawn."""
+    leftward = [name for name in names.names if any(bidirectional(each) in ("R", "AL") for each in name)]
+    mirrored = (" ".join(word[::-1] for word in name.split()) for name in leftward)
+    return Names((*names.names, *mirrored), names.identifiers)
 
 
 def _text_of(letters: pdfium.PdfTextPage) -> str:

@@ -36,7 +36,7 @@ def test_a_failure_does_not_tell_whether_the_account_exists(ada, login):
 def test_guessing_locks_one_account_for_five_minutes(ada):
     other = make_user(password=PASSWORD)
     for guess in range(10):
-        sign_in("ADA" if guess % 2 else "ada", f"guess {guess}")
+        sign_in("ADA" if guess % 2 else "ada", f"guess {guess}", Host=f"localhost:{8140 + guess}")
     page = sign_in("ada")
     assert ("Too many wrong passwords" in page.text, who_is_in(page)) == (True, None)
     assert who_is_in(sign_in(other.username)) == other

@@ -23,8 +23,10 @@ def set_password(link, password=PASSWORD):
     return Client().post(link, {"password": password, "again": password}, follow=True)
 
 
-def sign_in(login, password=PASSWORD):
-    return Client().post(reverse("account_login"), {"login": login, "password": password}, follow=True)
+def sign_in(login, password=PASSWORD, **headers):
+    return Client(headers=headers).post(
+        reverse("account_login"), {"login": login, "password": password}, follow=True
+    )
 
 
 def who_is_in(page):
