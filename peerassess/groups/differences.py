@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from clustering.words import WORD, words
 
-# A word is no difference once this share of the answers use it,
-USUAL = 0.3
-# and an answer lacks something only if this share do.
-EXPECTED = 0.7
+# Shares of the answers that use a word. From the first on it is a common variant, from the second no
+# difference at all, and from the third it is missed where it is absent.
+COMMON, USUAL, EXPECTED = 0.06, 0.3, 0.7
+FEWEST_USES = 3
 MOST_LACKING = 4
 
 
 class Span(NamedTuple):
+    """`difference` is "rare", "common", or empty where there is none."""
+
     text: str
-    differs: bool
+    difference: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,28 +26,33 @@ class Wording:
     """What some answers have in common. `expected` is in the order of the typical answer."""
 
     usual: Collection[str]
-    expected: Sequence[str] = ()
+    common: Collection[str]
+    expected: Sequence[str]
 
     @classmethod
     def of(cls, typical: str, others: Sequence[str] = ()) -> "Wording":
         own = dict.fromkeys(words(typical.casefold()))
         uses = Counter(word for text in others for word in set(words(text.casefold())))
-        usual = {word for word, count in uses.items() if count >= max(3, USUAL * len(others))}
-        return cls({*own, *usual}, [word for word in own if uses[word] >= max(2, EXPECTED * len(others))])
+        common, usual, expected = (
+            {word for word, count in uses.items() if count >= max(FEWEST_USES, share * len(others))}
+            for share in (COMMON, USUAL, EXPECTED)
+        )
+        return cls({*own, *usual}, common, [word for word in own if word in expected])
 
     def spans(self, text: str) -> list[Span]:
-        """The whole text in pieces. Differing words that follow each other are one piece."""
-        marked: list[list[int]] = []
+        """The whole text in pieces. Neighbouring words that differ in the same way are one piece."""
+        spans: list[Span] = []
+        end = 0
         for word in WORD.finditer(text):
-            if word[0].casefold() in self.usual:
+            if (folded := word[0].casefold()) in self.usual:
                 continue
-            if marked and not text[marked[-1][1] : word.start()].strip(" "):
-                marked[-1][1] = word.end()
+            between, difference = text[end : word.start()], "common" if folded in self.common else "rare"
+            if spans and spans[-1].difference == difference and not between.strip(" "):
+                spans[-1] = Span(spans[-1].text + between + word[0], difference)
             else:
-                marked.append(list(word.span()))
-        cuts = [0, *(cut for span in marked for cut in span), len(text)]
-        pieces = (Span(text[cuts[at] : cuts[at + 1]], bool(at % 2)) for at in range(len(cuts) - 1))
-        return [piece for piece in pieces if piece.text]
+                spans += [Span(between), Span(word[0], difference)]
+            end = word.end()
+        return [span for span in (*spans, Span(text[end:])) if span.text]
 
     def lacking(self, text: str) -> list[str]:
         """A missing "not" is as telling as an added one. Nothing if it lacks too much to list."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from django.db.models import QuerySet, Value
+from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import MD5, Concat, Trim
 
 from peerassess.groups.differences import Span
@@ -13,7 +13,7 @@ from peerassess.groups.survey import Entry, Pile
 from peerassess.submissions.models import Answer
 
 # Case counts: CO is not Co.
-DIGEST = MD5(Concat(Trim("text"), Value("\n"), Trim("attachment_text")))
+DIGEST = MD5(Concat(Trim("text"), Value("\n"), Trim("attachment_text"), output_field=TextField()))
 
 
 @dataclass

@@ -13,7 +13,8 @@ MOST_DOTS = 700
 LARGEST_DOT = 0.03
 BANDS = 5
 SIDE = 400
-MARGIN = 14
+MARGIN = 16
+SHRINK = 0.84  # Leaves room around each disc for its outline and its number.
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def map_of(piles: list[Pile]) -> Map | None:
     drawn = [pile.entries[::step] for pile in piles]
     places = [SIDE * each for each in positions([np.array([(e.x, e.y) for e in dots]) for dots in drawn])]
     middles = [(points.min(axis=0) + points.max(axis=0)) / 2 for points in places]
+    places = [middle + SHRINK * (each - middle) for each, middle in zip(places, middles, strict=True)]
     reaches = [
         np.linalg.norm(each - middle, axis=1).max() for each, middle in zip(places, middles, strict=True)
     ]

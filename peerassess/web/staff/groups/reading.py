@@ -41,6 +41,6 @@ def fill_in(
     for line in lines:
         text = texts[line.first.answer_id]
         if text:
-            line.spans = wording.spans(text) if typical else [Span(text, False)]
+            line.spans = wording.spans(text) if typical else [Span(text)]
         line.lacking, line.is_near_copy = wording.lacking(text), line.first.answer_id in copied
     return typical

@@ -1,0 +1,124 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+import clustering
+from peerassess.assignments.marks import plain_mark
+from peerassess.groups import training
+from peerassess.groups.adopting import catch_up
+from peerassess.groups.erasure import forget_texts
+from peerassess.groups.models import Suggestion, Workspace
+from peerassess.groups.scoring import score_by_hand, score_together
+from peerassess.groups.suggesting import is_stale, most_useful_first, refresh, resend_refreshes, surest_first
+from peerassess.reviews.staff_scores import score_answer
+from peerassess.workflows.most_useful import claim_most_useful
+from tests.groups.classes import (
+    LOST,
+    RIGHT,
+    WORTH,
+    WRONG,
+    add_answer,
+    answer_of,
+    group_of,
+    ids_of,
+    make_quiz,
+    scores,
+    teach,
+)
+
+
+def suggested(question):
+    return dict(surest_first(question).values_list("answer__text", "value"))
+
+
+def test_scores_by_hand_bring_suggestions_but_no_grades(question, assistant):
+    teach(assistant, question)
+    assert suggested(question) == {text: WORTH[text] for text in RIGHT[2:] + WRONG[2:] + LOST[2:]}
+    assert len(scores(question)) == 6
+    assert not is_stale(Workspace.objects.get())
+
+
+def test_group_scores_suggest_nothing(question, assistant):
+    score_together(assistant, question, ids_of(question, RIGHT), plain_mark(10))
+    catch_up(question)
+    refresh(question.pk)
+    assert suggested(question) == {}
+
+
+def test_the_first_answers_to_grade_cover_every_kind_and_scans_come_last(question):
+    scan = add_answer(question, "", is_opaque=True)
+    order = list(most_useful_first(question))
+    assert len({group_of(question, answer.text) for answer in order[:3]}) == 3
+    assert order[-1] == scan
+
+
+def test_a_burst_of_scores_sends_one_task(question, assistant, django_capture_on_commit_callbacks):
+    refresh(question.pk)
+    with django_capture_on_commit_callbacks() as sent:
+        for text in RIGHT:
+            score_by_hand(assistant, answer_of(question, text), plain_mark(10))
+    assert len(sent) == 1
+
+
+def test_late_answers_and_scores_from_other_pages_are_caught_up_on(question, assistant):
+    teach(assistant, question)
+    add_answer(question, "We are closer to our star during summer, I guess")
+    add_answer(question, RIGHT[5])
+    score_answer(assistant, answer_of(question, RIGHT[5]), plain_mark(8))
+    catch_up(question)
+    refresh(question.pk)
+    assert suggested(question)["We are closer to our star during summer, I guess"] == 2
+    assert suggested(question)[RIGHT[5]] == 8
+
+
+@pytest.mark.parametrize("stuck", ["refresh_asked_at", "refresh_started_at"])
+def test_a_lost_refresh_is_sent_again_once(question, stuck, django_capture_on_commit_callbacks):
+    Workspace.objects.update(**{"refresh_asked_at": None, stuck: timezone.now() - timedelta(hours=1)})
+    with django_capture_on_commit_callbacks() as sent:
+        resend_refreshes()
+        resend_refreshes()
+    assert len(sent) == 1
+    refresh(question.pk)
+    assert not is_stale(Workspace.objects.get())
+
+
+def test_a_refresh_that_an_erasure_overtakes_stores_nothing(question, assistant, monkeypatch):
+    suggest = clustering.suggest
+
+    def overtaken(*arguments, **options):
+        forget_texts(question.assignment)
+        return suggest(*arguments, **options)
+
+    monkeypatch.setattr(clustering, "suggest", overtaken)
+    teach(assistant, question)
+    assert not Suggestion.objects.exists()
+
+
+def test_an_encoder_that_is_gone_is_reported(question, assistant):
+    question.assignment.runs.update(method="withdrawn")
+    teach(assistant, question)
+    assert "no encoder “withdrawn”" in Workspace.objects.get().error
+
+
+def test_two_markers_are_given_different_answers(question, assistant, instructor):
+    first, second, third = most_useful_first(question)[:3]
+    assert claim_most_useful(assistant, question) == first
+    assert claim_most_useful(instructor, question) == second
+    assert claim_most_useful(assistant, question, passed=[first.pk]) == third
+
+
+@pytest.mark.parametrize("given", [[0, 10, 10, 10, 10], [7, 7, 7, 7, 7, 7, 3]])
+def test_fine_tuning_starts_after_five_scores_of_which_two_differ(course, assistant, monkeypatch, given):
+    monkeypatch.setattr(training, "why_unavailable", lambda name: None)
+    monkeypatch.setattr("peerassess.runs.control.why_unavailable", lambda name: None)
+    question = make_quiz(course, groups=None, encoder="xlm-r-finetuned")
+    assignment = question.assignment
+    assert len(training.answers_to_train_on(assignment)[question.pk]) == 5
+    for value in given:
+        assert not assignment.runs.exists()
+        answer = claim_most_useful(assistant, question)
+        assert answer.pk in training.answers_to_train_on(assignment)[question.pk]
+        score_by_hand(assistant, answer, plain_mark(value))
+    assert list(assignment.runs.values_list("method", "state")) == [("xlm-r-finetuned", "queued")]
+    assert training.answers_to_train_on(assignment) == {}
