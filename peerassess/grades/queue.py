@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil
+from typing import Any
 
 from django.db import models, transaction
 from django.db.models import Avg, Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
@@ -57,7 +58,7 @@ class Share:
 WHOLE = Share()
 
 
-def waiting(assignment: Assignment, share: Share = WHOLE) -> QuerySet[Answer]:
+def waiting(assignment: Assignment, share: Share = WHOLE) -> QuerySet[Any]:
     """Answers in the queue, most urgent first, each with its most urgent `reason`."""
     answers = _markable(assignment).annotate(
         reason=Case(*_reasons(assignment), output_field=models.IntegerField())

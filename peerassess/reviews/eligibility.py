@@ -1,7 +1,7 @@
 """Whose work a student may review: as queries for one student, and in memory for a whole class."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -45,7 +45,7 @@ def candidates(member: Membership, assignment: Assignment, seen: Iterable[int]) 
     """The work that this student could be given next."""
     work = assignment.submissions.in_pool().exclude(pk__in=barred_work(member, assignment).union(seen))
     if assignment.sections == Sections.WITHIN:
-        return work.filter(section_id=member.section_id)
+        return work.filter(Q(section_id=member.section_id))
     if assignment.sections == Sections.ACROSS and member.section_id:
         return work.exclude(section_id=member.section_id)
     return work
@@ -100,7 +100,7 @@ class Pool:
             ]
         return self._in_reach[section_id]
 
-    def _bar_teams(self, authors: list[tuple[int, int | None, int]]) -> None:
+    def _bar_teams(self, authors: Sequence[tuple[int, int | None, int]]) -> None:
         handed_in = {work.team_id: work.pk for work in self.work.values() if work.team_id}
         for team_id, submission_id in [*handed_in.items(), *(author[1:] for author in authors)]:
             if team_id:

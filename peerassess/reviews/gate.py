@@ -48,7 +48,8 @@ def _own_work(member: Membership, assignment: Assignment) -> list[Submission]:
 def _barrier(assignment: Assignment, deadlines: Deadlines, own: list[Submission]) -> Barrier | None:
     if not assignment.is_peer_reviewed:
         return Barrier.NO_REVIEWS
-    if any(can_hand_in(assignment, deadlines, work) for work in own or [None]):
+    work: list[Submission | None] = [*own] or [None]
+    if any(can_hand_in(assignment, deadlines, each) for each in work):
         return Barrier.OWN_WORK_OPEN
     phase = phase_of(assignment, deadlines)
     if phase in (Phase.DRAFT, Phase.SUBMITTING):

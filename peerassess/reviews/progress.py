@@ -109,6 +109,8 @@ def _records(assignment: Assignment, **which: object) -> dict[int, _Record]:
     records: dict[int, _Record] = defaultdict(_Record)
     states = [Review.State.FINISHED, Review.State.DECLINED, Review.State.CANCELLED]
     settled = assignment.reviews.peer().filter(state__in=states, **which)
-    for grader_id, *review in settled.values_list("grader_id", "submission_id", "state", "excluded_at"):
-        records[grader_id].add(*review)
+    for grader, work, state, excluded_at in settled.values_list(
+        "grader", "submission", "state", "excluded_at"
+    ):
+        records[grader].add(work, state, excluded_at)
     return records

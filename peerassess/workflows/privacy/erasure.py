@@ -19,6 +19,7 @@ from peerassess.courses.roster import lock_roster
 from peerassess.grades.models import Release
 from peerassess.refusals import Conflict, Refused
 from peerassess.runs.models import Run
+from peerassess.submissions.authors import names_of
 from peerassess.submissions.names import Names
 from peerassess.workflows.privacy.person import Person
 from peerassess.workflows.privacy.writings import erase_writings, work_of
@@ -33,7 +34,7 @@ def erase(admin: User, person: Person) -> None:
         raise Refused(_("You cannot erase yourself. Ask another admin."))
     if account:
         set_rights(admin, account, is_admin=False, can_teach=False, is_active=False)
-    names = _names_of(person)
+    names = names_of(person.places)
     for member in person.places:
         _erase_place(member, names)
     if account:
@@ -47,14 +48,6 @@ def empty_write_ahead_log() -> None:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def _names_of(person: Person) -> Names:
-    on_rosters, account = Names.of(person.places), person.account
-    if account is None:
-        return on_rosters
-    own = filter(None, [account.username, account.email, account.verified_login])
-    return Names((*on_rosters.names, account.name), (*on_rosters.identifiers, *own))
 
 
 def _erase_place(member: Membership, names: Names) -> None:

@@ -8,6 +8,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from peerassess.assignments.models import Question
+from peerassess.courses.models import Section
 from peerassess.grades.queue import Reason, Share, claim_next
 from peerassess.submissions.models import Submission
 from peerassess.web.rules import Request
@@ -21,10 +23,16 @@ class ShareForm(forms.Form):
     """It travels in the query string. A part that is not valid sets no limit."""
 
     question = forms.ModelChoiceField(
-        None, label=gettext_lazy("Question"), empty_label=gettext_lazy("Every question"), required=False
+        Question.objects.none(),
+        label=gettext_lazy("Question"),
+        empty_label=gettext_lazy("Every question"),
+        required=False,
     )
     section = forms.ModelChoiceField(
-        None, label=gettext_lazy("Section"), empty_label=gettext_lazy("Every section"), required=False
+        Section.objects.none(),
+        label=gettext_lazy("Section"),
+        empty_label=gettext_lazy("Every section"),
+        required=False,
     )
     reason = forms.TypedChoiceField(choices=Reason.choices, coerce=int, empty_value=None, required=False)
 
