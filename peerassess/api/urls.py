@@ -15,7 +15,7 @@ from peerassess.courses.access import Rule
 MODULES = [
     *("account", "courses", "roster", "imports", "assignments", "questions"),
     *("my_work", "my_reviews", "my_result", "attachments"),
-    *("submissions", "reviews", "runs", "grades", "appeals", "admin"),
+    *("submissions", "reviews", "runs", "groups", "grades", "appeals", "admin"),
 ]
 
 

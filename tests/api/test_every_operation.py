@@ -25,7 +25,9 @@ def test_each_admits_those_whom_its_rule_names_and_nobody_else(world):
         admitted = {"admins": {"admin"}, "signed in": {call.role}}.get(rule.name, rule.roles)
         assert call.role in admitted, name
         for role in admitted:
-            assert call.sent_by(world.callers[role], name).status_code < 300, (name, role)
+            status = call.sent_by(world.callers[role], name).status_code
+            is_anothers_step = name == "undo_step" and role != call.role
+            assert status == 409 if is_anothers_step else status < 300, (name, role)
         for role in world.callers.keys() - admitted if rule.name != "signed in" else ():
             assert error_of(call.sent_by(world.callers[role], name)) == (404, "not_found"), (name, role)
         method, path, _ = operations()[name]

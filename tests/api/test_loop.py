@@ -1,4 +1,4 @@
-"""A whole assignment through the API, with a real worker and scheduler. Only the accounts come from elsewhere."""
+"""A whole assignment through the API, with a real worker and scheduler. Only accounts are given."""
 
 from datetime import timedelta
 
@@ -62,9 +62,15 @@ def test_a_whole_assignment(one_machine):
     assert {row["member"] for row in assistant.do("list_graders", **of_question)} == set(members)
     # Nobody asked for this one: a schedule started it when hand-in closed.
     wait_for(lambda: admin.do("list_site_runs", {"kind": "clustering", "state": "finished"}))
+    wait_for(lambda: assistant.do("list_groups", **of_question)[0]["id"])
+    grouped = [answer for group in assistant.do("list_groups", **of_question) for answer in group["answers"]]
+    assert sorted(grouped) == sorted(ranking)
 
     levels = [level["id"] for level in assistant.do("get_question", **of_question)["rubric"][0]["levels"]]
     assistant.do("score_answer", {"levels": [levels[3]], "comment": "Nearly."}, answer_id=ranking[0], **ids)
+    shared = {"answers": ranking[2:4], "mark": {"levels": [levels[2]]}}
+    assistant.do("score_together", shared, **of_question)
+    assert [grade["author"] for grade in assistant.do("list_grades", **ids)[2:4]] == [5, 5]
     assert error_of(students[0].send("get_result", **ids)) == (404, "not_found")
     preview = instructor.do("preview_release", **ids)
     assert (preview["changed"], preview["ungraded"]) == (members, [])

@@ -170,6 +170,30 @@ def test_an_appeal_about_no_answer_takes_a_grade(course, instructor):
     assert caller.do("get_result", **ids)["grade"]["grader"] == 10
 
 
+def test_groups_are_arranged_scored_and_restored(course, assistant):
+    assignment = make_class(course).assignment
+    caller = Caller(assistant)
+    ids = {"assignment_id": assignment.public_id, "question_id": assignment.questions.get().pk}
+
+    def groups():
+        return [
+            (each["name"], each["answers"], each["staff_mean"]) for each in caller.do("list_groups", **ids)
+        ]
+
+    ((name, answers, _),) = groups()
+    assert name is None
+    ids["group_id"] = caller.do("create_group", {"answers": answers[:1]}, **ids)["group"]
+    caller.do("move_answers", {"answers": answers[1:2]}, **ids)
+    caller.do("rename_group", {"name": "Circular"}, **ids)
+    caller.do("score_answer", {"value": 2}, answer_id=answers[0], **ids)
+    shared = {"answers": answers[:2], "mark": {"value": 4}}
+    assert caller.do("score_together", shared, **ids)["answers"] == answers[1:2]
+    step = caller.do("score_together", shared | {"replace": True}, **ids)
+    assert groups() == [("Circular", answers[:2], 4), (None, answers[2:], None)]
+    caller.do("undo_step", step_id=step["id"], **ids)
+    assert groups()[0] == ("Circular", answers[:2], 3)
+
+
 def test_an_admin_schedules_pauses_and_deletes_a_repeating_run(course, admin):
     caller, at = Caller(admin), timezone.now() + timedelta(days=1)
     new = {"assignment": make_assignment(course).public_id, "kind": "clustering", "every_minutes": 60}

@@ -1,5 +1,7 @@
 """The schema is valid, and the API keeps to it whatever it is sent."""
 
+import os
+
 import pytest
 import schemathesis
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -21,13 +23,12 @@ from tests.api.clients import operations, schema
 from tests.api.world import undone
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-EXAMPLES = 10
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 15))  # For each operation.
 
 
 @pytest.fixture
 def api(monkeypatch):
-    monkeypatch.setattr(Throttle, "rate", None)
-    monkeypatch.setattr(Throttle, "get_rate", lambda self: None)
+    monkeypatch.setattr(Throttle, "rate", "100000/second")
     loaded = schemathesis.openapi.from_dict(schema())
     loaded.app = WSGIHandler()
     # As Django's test client does, so that requests stay inside the test's transaction.

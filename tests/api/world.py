@@ -12,6 +12,9 @@ from peerassess.assignments.marks import plain_mark
 from peerassess.courses.personal_links import issue_personal_link
 from peerassess.grades.appeals import raise_appeal
 from peerassess.grades.preview import preview_release
+from peerassess.groups.adopting import catch_up
+from peerassess.groups.arranging import split_off
+from peerassess.groups.suggesting import refresh, surest_first
 from peerassess.lms.transfers.imports import start_roster_import
 from peerassess.lms.transfers.jobs import Upload
 from peerassess.reviews.feedback import flag_review
@@ -68,18 +71,19 @@ class World:
     def __init__(self):
         self.course = course = make_course()
         self.instructor = make_member(course, "instructor")
+        self.assistant = make_member(course, "assistant")
         self.student = make_member(course, name="Vesna Marigold")
         self.peers = [_planted(course, name) for name in PEERS]
         people = {
             "student": self.student,
-            "assistant": make_member(course, "assistant"),
+            "assistant": self.assistant,
             "instructor": self.instructor,
             "admin": make_user(is_admin=True, can_teach=True),
             "outsider": make_member(make_course(), "instructor", user=make_user(can_teach=True)),
         }
         self.callers = {role: Caller(person) for role, person in people.items()}
         self.calls = self._people() | self._set_up() | self._handing_in() | self._reviewing()
-        self.calls |= self._grading()
+        self.calls |= self._grading() | self._grouping()
 
     def _people(self):
         instructor, course = self.instructor, {"course_id": self.course.public_id}
@@ -259,6 +263,27 @@ class World:
             "list_site_runs": Call("admin"),
             "cancel_site_run": Call("admin", waiting),
             "retry_site_run": Call("admin", failed),
+        }
+
+    def _grouping(self):
+        question = self.released.questions.get()
+        catch_up(question)
+        refresh(question.pk)
+        *_, other, last = question.answers.order_by("pk").values_list("pk", flat=True)
+        steps = [split_off(self.instructor, question, [last]), split_off(self.assistant, question, [other])]
+        ids = {"assignment_id": self.released.public_id}
+        asked, group = ids | {"question_id": question.pk}, ids | {"group_id": steps[0].group_id}
+        suggested = surest_first(question).first()
+        accepted = [{"answer": suggested.answer_id, "value": float(suggested.value)}]
+        return {
+            "list_groups": Call("assistant", asked),
+            "create_group": Call("assistant", asked, {"answers": [last], "name": "Circular"}),
+            "rename_group": Call("assistant", group, {"name": "Circular"}),
+            "move_answers": Call("assistant", group, {"answers": [other]}),
+            "score_together": Call("assistant", asked, {"answers": [other, last], "mark": {"value": 4}}),
+            "list_suggestions": Call("assistant", asked),
+            "accept_suggestions": Call("assistant", asked, {"suggestions": accepted}),
+            "undo_step": Call("assistant", asked | {"step_id": steps[1].pk}),
         }
 
 

@@ -11,6 +11,7 @@ from peerassess.assignments.marks import make_mark
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
+from peerassess.groups.scoring import score_by_hand
 from peerassess.reviews import staff_scores
 from peerassess.reviews.models import StaffScore
 from peerassess.submissions.access import access_answer
@@ -72,9 +73,9 @@ def get_answer(staff: Membership, assignment: Assignment, answer_id: int) -> dic
 def score_answer(
     staff: Membership, assignment: Assignment, answer_id: int, data: dict[str, Any]
 ) -> dict[str, Any]:
-    """It replaces your earlier score, and calibrates the next grading run."""
+    """It replaces your earlier score, calibrates the next grading run, and informs suggestions."""
     answer = access_answer(assignment, answer_id)
-    staff_scores.score_answer(staff, answer, make_mark(answer.question, **data))
+    score_by_hand(staff, answer, make_mark(answer.question, **data))
     return _with_scores([answer])[0]
 
 

@@ -1,0 +1,133 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from peerassess.api.fields import Id, MarkSerializer, Score, Shape
+from peerassess.api.gates import in_assignment
+from peerassess.api.operations import ASSIGNMENT, QUESTION, operation, route
+from peerassess.assignments.access import access_question
+from peerassess.assignments.marks import make_mark
+from peerassess.assignments.models import Assignment
+from peerassess.courses.access import STAFF
+from peerassess.courses.models import Membership
+from peerassess.groups import arranging, scoring, steps
+from peerassess.groups.access import access_group
+from peerassess.groups.locking import MAX_ANSWERS
+from peerassess.groups.models import MAX_NAME_LENGTH, Group, Step, Suggestion
+from peerassess.groups.suggesting import surest_first
+from peerassess.groups.survey import Pile, survey_of
+
+
+class GroupSerializer(Shape):
+    """The last entry has no id if some answers are in no group: they came late, or cannot be read."""
+
+    id = Id(source="group.pk", allow_null=True)
+    kind = serializers.ChoiceField(Group.Kind.values, source="group.kind", allow_null=True)
+    name = serializers.CharField(source="group", allow_null=True, help_text="Else its telling phrases.")
+    answers = serializers.SerializerMethodField()
+    typical = Id(source="typical_id", allow_null=True, help_text="The answer that stands for the others.")
+    graded = serializers.IntegerField(help_text="How many have a staff score.")
+    staff_mean = serializers.FloatField(allow_null=True)
+    peer_mean = serializers.FloatField(allow_null=True)
+    looks_mistaken = serializers.BooleanField(help_text="It may be a shared misconception.")
+
+    def get_answers(self, pile: Pile) -> list[int]:
+        return [entry.answer_id for entry in pile.entries]
+
+
+class SelectionSerializer(Shape):
+    answers = serializers.ListField(child=Id(), max_length=MAX_ANSWERS)
+
+
+class GroupNameSerializer(Shape):
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH, allow_blank=True, default="")
+
+
+class NewGroupSerializer(SelectionSerializer, GroupNameSerializer):
+    pass
+
+
+class SharedMarkSerializer(SelectionSerializer):
+    mark = MarkSerializer()
+    replace = serializers.BooleanField(default=False, help_text="Also score those that have a staff score.")
+
+
+class SuggestionSerializer(Shape):
+    answer = Id(source="answer_id")
+    value = Score()
+    confidence = serializers.FloatField(read_only=True)
+
+
+class AcceptanceSerializer(Shape):
+    suggestions = serializers.ListField(child=SuggestionSerializer(), max_length=MAX_ANSWERS)
+
+
+class StepSerializer(Shape):
+    """What was done. `undo_step` takes its id."""
+
+    id = Id()
+    answers = serializers.ListField(child=Id(), help_text="Those that it changed.")
+    group = Id(source="group_id", allow_null=True)
+
+
+@operation(in_assignment(STAFF), lists=GroupSerializer)
+def list_groups(staff: Membership, assignment: Assignment, question_id: int) -> list[Pile]:
+    """A few seconds after a clustering run, they are its groups, apart from those that staff arranged."""
+    return survey_of(access_question(assignment, question_id)).piles
+
+
+@operation(in_assignment(STAFF), takes=NewGroupSerializer, gives=StepSerializer, status=201)
+def create_group(staff: Membership, assignment: Assignment, question_id: int, data: dict[str, Any]) -> Step:
+    return arranging.split_off(staff, access_question(assignment, question_id), data["answers"], data["name"])
+
+
+@operation(in_assignment(STAFF), takes=GroupNameSerializer, gives=StepSerializer)
+def rename_group(staff: Membership, assignment: Assignment, group_id: int, data: dict[str, Any]) -> Step:
+    return arranging.rename_group(staff, access_group(assignment, group_id), data["name"])
+
+
+@operation(in_assignment(STAFF), takes=SelectionSerializer, gives=StepSerializer)
+def move_answers(staff: Membership, assignment: Assignment, group_id: int, data: dict[str, Any]) -> Step:
+    """Into this group. To merge two groups, move all the answers of one."""
+    return arranging.move_answers(staff, data["answers"], access_group(assignment, group_id))
+
+
+@operation(in_assignment(STAFF), takes=SharedMarkSerializer, gives=StepSerializer)
+def score_together(staff: Membership, assignment: Assignment, question_id: int, data: dict[str, Any]) -> Step:
+    """One mark for a group's answers. You list them, so that no newcomer is scored unseen."""
+    question, answers = access_question(assignment, question_id), data["answers"]
+    mark, replacing = make_mark(question, **data["mark"]), answers if data["replace"] else ()
+    return scoring.score_together(staff, question, answers, mark, replacing=replacing).step
+
+
+@operation(in_assignment(STAFF), lists=SuggestionSerializer)
+def list_suggestions(staff: Membership, assignment: Assignment, question_id: int) -> QuerySet[Suggestion]:
+    """For answers without a staff score, the surest first. A worker refreshes them after `score_answer`."""
+    return surest_first(access_question(assignment, question_id))
+
+
+@operation(in_assignment(STAFF), takes=AcceptanceSerializer, gives=StepSerializer)
+def accept_suggestions(
+    staff: Membership, assignment: Assignment, question_id: int, data: dict[str, Any]
+) -> Step:
+    """They become your scores. One that has changed since you read it is left out."""
+    seen = {each["answer_id"]: each["value"] for each in data["suggestions"]}
+    return scoring.accept_suggestions(staff, access_question(assignment, question_id), seen).step
+
+
+@operation(in_assignment(STAFF))
+def undo_step(staff: Membership, assignment: Assignment, question_id: int, step_id: int) -> None:
+    """It must be your latest on this question."""
+    steps.undo(staff, access_question(assignment, question_id), step_id)
+
+
+urlpatterns = [
+    route(f"{QUESTION}groups/", get=list_groups, post=create_group),
+    route(f"{ASSIGNMENT}groups/<int:group_id>/name/", put=rename_group),
+    route(f"{ASSIGNMENT}groups/<int:group_id>/answers/", post=move_answers),
+    route(f"{QUESTION}scores/", post=score_together),
+    route(f"{QUESTION}suggestions/", get=list_suggestions),
+    route(f"{QUESTION}suggestions/accept/", post=accept_suggestions),
+    route(f"{QUESTION}steps/<int:step_id>/undo/", post=undo_step),
+]
