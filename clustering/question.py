@@ -45,11 +45,12 @@ class Question(Generic[Id]):
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split()).strip(INVISIBLE)
+    """Phones type a curly apostrophe where keyboards type a straight one."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split()).strip(INVISIBLE)
 
 
 class Wordings(Generic[Id]):
-    """Answers that differ in case and spacing at most, taken together and sorted by their text.
+    """Answers that differ in case, spacing and apostrophes at most, taken together and sorted by their text.
 
     Every method works on wordings. So identical answers are treated alike, and neither the order of
     the rows nor the ids can sway a result.

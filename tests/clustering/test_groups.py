@@ -113,6 +113,7 @@ def test_identical_answers_share_a_subgroup_and_only_one_is_graded_early():
         pytest.param([], [], "no-answers", id="none"),
         pytest.param(["The tilt."], [1], "fewer-groups", id="one"),
         pytest.param(["The tilt."] * 9, [9], "fewer-groups", id="identical"),
+        pytest.param(["It's tilted", "it’s  tilted"], [2], "fewer-groups", id="typed-differently"),
         pytest.param(["", " ", "\n"], [3], "all-blank", id="blank"),
         pytest.param(["tilt", "clouds", "tilt", "orbit"], [2, 1, 1], "fewer-groups", id="few"),
     ],
