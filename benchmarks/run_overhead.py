@@ -8,8 +8,10 @@ not timed. The exit status is 1 if the run takes more than twice the engine's ti
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
+from random import Random
 
 import click
 import django
@@ -37,13 +39,25 @@ def whole_run(assignment_id: int) -> Callable[[], object]:
     return lambda: execute(start_run(Assignment.objects.get(pk=assignment_id), "grading"))
 
 
+def people() -> Iterator[dict[str, str]]:
+    """A run hides each author's name and numbers in their text, and short names cost it the most."""
+    draw = Random(0)
+
+    def made_up(syllables: int) -> str:
+        return "".join(draw.choice("bdklmnrst") + draw.choice("aeiou") for _ in range(syllables)).title()
+
+    for number in count(2_000_000):
+        name = f"{made_up(draw.randint(2, 3))} {made_up(draw.randint(1, 4))}"
+        yield {"name": name, "email": f"s{number}@example.edu", "student_id": str(number)}
+
+
 def compare(answers: int, words: int) -> float:
     from tests.factories import make_course
     from tests.runs.classes import make_class
 
-    assignment = make_class(make_course(), answers, words=words)
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+    assignment = make_class(make_course(), answers, words=words, people=people())
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
             cursor.execute("ANALYZE")  # As autovacuum would have, had the class come in over a week.
     connection.close()  # The measuring processes open their own.
 

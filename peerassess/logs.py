@@ -9,6 +9,7 @@ from http.client import responses
 from django.db import InterfaceError, OperationalError
 from kombu.exceptions import OperationalError as BrokerError
 
+MAX_MESSAGE_LENGTH = 500
 # These speak of the machine. Any other error may quote the data that it stumbled over.
 QUOTABLE_ERRORS = (ConnectionError, TimeoutError, ImportError, InterfaceError, OperationalError, BrokerError)
 
@@ -39,4 +40,4 @@ class JsonFormatter(logging.Formatter):
             line["status"], message = status, responses.get(status, "")
         elif record.name == "waitress":
             message = message.partition(" /")[0]
-        return json.dumps(line | {"message": message}, default=str)
+        return json.dumps(line | {"message": message[:MAX_MESSAGE_LENGTH]}, default=str)

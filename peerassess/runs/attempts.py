@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from importlib.metadata import version
 from itertools import islice
+from operator import attrgetter
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -54,10 +55,11 @@ class Attempt:
             yield
 
     def store(self, rows: Iterable[Model]) -> None:
+        """Save rows of one model that hold only numbers, in short batches."""
         remaining = iter(rows)
         while batch := list(islice(remaining, BATCH)):
             with self.writing():
-                type(batch[0])._default_manager.bulk_create(batch)
+                _insert(batch)
 
     def take_part(self) -> Part | None:
         """A question that nobody works on yet, the largest first."""
@@ -149,3 +151,13 @@ def discard_abandoned_results() -> None:
         with transaction.atomic():
             if abandoned.filter(pk=run_id).update(snapshot_at=None):  # Locks out a retry meanwhile.
                 discard_results(run_id)
+
+
+def _insert(rows: list[Model]) -> None:
+    """`bulk_create` prepares each value by itself, which costs almost half as much as computing it."""
+    meta, quote = rows[0]._meta, connection.ops.quote_name
+    names = [field.attname for field in meta.fields if not field.primary_key]
+    columns, places = ", ".join(map(quote, names)), ", ".join(["%s"] * len(names))
+    with connection.cursor() as cursor:
+        statement = f"INSERT INTO {quote(meta.db_table)} ({columns}) VALUES ({places})"
+        cursor.executemany(statement, list(map(attrgetter(*names), rows)))

@@ -59,7 +59,8 @@ def cluster_part(attempt: Attempt, part: Part, inputs: Inputs, report: Report) -
         )
         for group in found.groups
     }
-    attempt.store(clusters.values())
+    with attempt.writing():
+        Cluster.objects.bulk_create(clusters.values())
     attempt.store(
         Placement(
             cluster_id=clusters[place.group].pk,

@@ -48,7 +48,8 @@ def _prepare(attempt: Attempt, run: Run) -> None:
     if not snapshots:
         attempt.fail(_("There are no final answers to work on."))
     with attempt.writing():
-        discard_results(run.pk)
+        if attempt.number > 1:
+            discard_results(run.pk)
         for snapshot in snapshots:
             snapshot.part.run, snapshot.part.state = run, Part.State.WAITING
             snapshot.part.save()

@@ -1,15 +1,20 @@
 """Reading runs and their results, for staff and admins."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from itertools import chain
+from statistics import fmean
+from typing import Any
 
-from django.db.models import Avg, Exists, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 import clustering
 from peerassess.courses.models import Membership
 from peerassess.reviews.models import Review, Score, StaffScore
 from peerassess.reviews.staff_scores import calibrating_scores
-from peerassess.runs.models import AnswerResult, GraderResult, Kind, NearCopy, Part, Placement, Run
+from peerassess.runs.models import AnswerResult, Cluster, GraderResult, Kind, NearCopy, Part, Placement, Run
 from peerassess.submissions.models import Answer
 
 
@@ -73,6 +78,31 @@ def graders(part: Part) -> QuerySet[GraderResult]:
     return results.exclude(grader__status=Membership.Status.DROPPED).order_by("-grade", "grader_id")
 
 
+def comparison_of(parts: Iterable[Part]) -> list[dict[str, Any]]:
+    """The methods against staff scores over several questions, each weighing by its number of scores."""
+    compared = [part.comparison for part in parts if part.comparison]
+    by_method = defaultdict(list)
+    for row in chain.from_iterable(compared):
+        by_method[row["method"]].append(row)
+    # A method that some question lacks would be measured on other answers than the rest.
+    return [
+        {
+            "method": method,
+            "answers": sum(row["answers"] for row in rows),
+            "auc": _weighted([(row["auc"], row["answers"]) for row in rows if row["auc"] is not None]),
+            "rmse": (_weighted([(row["rmse"] ** 2, row["answers"]) for row in rows]) or 0) ** 0.5,
+        }
+        for method, rows in by_method.items()
+        if len(rows) == len(compared)
+    ]
+
+
+def groups_of(part: Part) -> QuerySet[Cluster]:
+    """Each with its `size`."""
+    found = Cluster.objects.filter(run=part.run_id, question=part.question_id)
+    return found.annotate(size=Count("placements")).order_by("number")
+
+
 def near_copies(part: Part) -> QuerySet[NearCopy]:
     return part.near_copies.order_by("-overlap", "pk")
 
@@ -87,3 +117,7 @@ def group_measures(part: Part) -> clustering.Measures | None:
         return clustering.measure(dict(placed.values_list("answer", "cluster")), scores)
     except clustering.NeedMoreScores:
         return None
+
+
+def _weighted(pairs: list[tuple[float, int]]) -> float | None:
+    return fmean([value for value, _ in pairs], [weight for _, weight in pairs]) if pairs else None

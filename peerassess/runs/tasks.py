@@ -7,8 +7,8 @@ from peerassess.runs import attempts, broker, pulses, schedules, supervision
 from peerassess.runs.models import Pulse
 
 
-# Acknowledged late, so that a busy worker holds back no run that an idle one could take.
-@app.task(acks_late=True)
+# Not acknowledged late: if Redis were down at that moment, the worker would lose the run's slot for good.
+@app.task
 def work_on_run(run_id: int) -> None:
     supervision.take_on(run_id)
 

@@ -26,6 +26,9 @@ NEVER_ALONE = """
     april may june august bin da de del der di dos du el jr la le mr ms the van von
 """
 
+# Chinese and Japanese put no spaces between words, so their characters count as boundaries.
+LETTER = r"[^\W_\u3040-\u9fff]"
+LETTERS = re.compile(f"{LETTER}+")
 GAP = r"[\s,._*~-]{0,3}"
 SIGNING = re.compile(
     r"(\b(i am|i'm|i’m|name is|this is|written by|signed|regards|thanks|cheers|sincerely|yours)[,:]?"
@@ -91,15 +94,19 @@ class Names:
             parts = re.findall(r"[^\s,._()-]+", _folded(name)[0])
             if not any(part in folded for part in parts if len(part) > 1):
                 continue
-            if len(parts) > 1:
+            if len(parts) > 1 and all(part in folded for part in parts):
                 is_phrase = set(parts) <= set(WORDS.split())  # "I will mark" does not name Will Mark.
                 for order in (parts, parts[-1:] + parts[:-1]):
                     yield _whole(GAP.join(map(re.escape, order))), not is_phrase
             if len(parts) > 2:
                 for part in parts[1:]:
-                    yield _whole(re.escape(parts[0]) + GAP + re.escape(part)), True
-            yield from ((_whole(re.escape(part)), False) for part in parts if len(part) > 1)
-        compact = re.sub(r"[ .-]", "", folded)
+                    if parts[0] in folded and part in folded:
+                        yield _whole(re.escape(parts[0]) + GAP + re.escape(part)), True
+            words = set(LETTERS.findall(folded))
+            for part in parts:
+                if len(part) > 1 and words.issuperset(LETTERS.findall(part)):
+                    yield _whole(re.escape(part)), False
+        compact = folded.replace(" ", "").replace(".", "").replace("-", "")
         for identifier in self.identifiers:
             identifier = _folded(identifier)[0]
             bare = re.sub(r"[ .-]", "", identifier)
@@ -117,9 +124,7 @@ class Names:
 
 
 def _whole(pattern: str) -> str:
-    """Chinese and Japanese put no spaces between words, so their characters count as boundaries."""
-    letter = r"[^\W_\u3040-\u9fff]"
-    return rf"(?<!{letter}){pattern}(?!{letter})"
+    return rf"(?<!{LETTER}){pattern}(?!{LETTER})"
 
 
 def _is_used_as_name(text: str, start: int, end: int, word: str) -> bool:

@@ -13,7 +13,7 @@ from django.utils import formats
 
 Point = tuple[float, float]
 MAX_TICKS = 6
-CELL = (1.5, 2.5)  # Of a scatter plot, in percent. Points within one cell become one larger dot.
+CELL = (1.25, 2.5)  # Of a scatter plot, in percent. Points within one cell become one larger dot.
 DOT_SIZES = (("dots", 1, 2), ("dots several", 2, 6), ("dots many", 6, float("inf")))
 
 

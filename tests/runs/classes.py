@@ -13,12 +13,13 @@ from peerassess.submissions.models import Answer, Authorship, Submission
 from tests.factories import make_assignment
 
 
-def make_class(course, size=12, phase="grading", words=12, **fields):
+def make_class(course, size=12, phase="grading", words=12, people=None, **fields):
     """An assignment that `size` students answered and reviewed. All its questions get the same answers."""
     simulated = grading.simulate(size, min(5, size - 1), words=words)
     assignment = make_assignment(course, phase, **fields)
     questions = list(assignment.questions.all())
-    members = _create(Membership(course=course, name=f"Student {number}") for number in range(size))
+    people = people or ({"name": f"Student {number}"} for number in range(size))
+    members = _create(Membership(course=course, **person) for person in islice(people, size))
     work = _create(Submission(assignment=assignment, final_at=assignment.submit_by) for _ in members)
     _create(
         Authorship(assignment=assignment, submission_id=submission, member_id=member)

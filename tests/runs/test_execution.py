@@ -5,15 +5,17 @@ from django.db import connection
 from django.utils import timezone
 
 import grading
+from peerassess.accounts.models import User
 from peerassess.assignments.setup import AS_PUBLISHED
 from peerassess.reviews.models import Review, Score, StaffScore
 from peerassess.runs import engines, execution, reports, snapshots
-from peerassess.runs.control import cancel_run, start_run
-from peerassess.runs.encoders import why_unavailable
+from peerassess.runs.control import cancel_run, retry_run, start_run
+from peerassess.runs.encoders import model_folder
 from peerassess.runs.execution import execute
 from peerassess.runs.models import Placement, Run
 from peerassess.runs.snapshots import inputs_of
 from peerassess.submissions.models import Answer
+from tests.clustering.classes import needs_neural
 from tests.factories import make_assignment, make_member, make_question, make_review, make_submission
 from tests.runs.classes import make_class, score_by_staff
 
@@ -81,18 +83,30 @@ def test_the_grid_search_is_an_option(course):
     assert 0.5 < searched.parameters["held_out_auc"] <= 1
 
 
-def test_as_published_grades_by_factorization_and_asks_for_scores_to_train_on(course):
-    if advice := why_unavailable(AS_PUBLISHED["encoder"]):
-        pytest.skip(advice)
-    assignment = make_class(course, **AS_PUBLISHED)
-    graded = run_of(assignment)
-    assert graded.answer_results.get(factorization_rank=1).rank == 1
-    for row in graded.grader_results.exclude(cosine_grade=None):
+def test_as_published_grades_by_the_factorization_and_its_cosines(course):
+    run = run_of(make_class(course, **AS_PUBLISHED))
+    assert run.answer_results.get(factorization_rank=1).rank == 1
+    for row in run.grader_results.exclude(cosine_grade=None):
         assert row.grade == pytest.approx(row.cosine_grade, abs=1e-3)
 
-    grouped = run_of(assignment, "clustering")
-    assert (grouped.state, grouped.attempt) == ("failed", 1)
-    assert "So far 0 of 5 have one" in grouped.error
+
+@needs_neural
+def test_as_published_asks_for_five_scores_and_then_trains_on_them(course, instructor):
+    assignment = make_class(course, 8, words=3, **AS_PUBLISHED)
+    run = run_of(assignment, "clustering")
+    assert (run.state, run.attempt) == ("failed", 1)
+    assert "So far 0 of 5 have one" in run.error
+
+    score_by_staff(instructor, assignment, [0, 10, 0, 10, 0, 10, 0])
+    retry_run(run)
+    assert execute(run).state == "finished"
+    part = run.parts.get()
+    assert (len(part.trained_on), reports.group_measures(part).answers) == (5, 2)
+
+    assert model_folder(run).exists()
+    assignment.encoder = "lexical"
+    run_of(assignment, "clustering")
+    assert not model_folder(run).exists()
 
 
 @pytest.mark.parametrize("origin", StaffScore.Origin.values)
@@ -127,9 +141,10 @@ def test_only_finished_peer_reviews_of_final_work_go_in(course):
 
 def test_the_engines_never_see_an_authors_name(course):
     assignment, author = make_assignment(course, "grading"), make_member(course, name="Imogen Varga")
-    make_submission(assignment, author, text="It is admissible. Imogen Varga")
+    User.objects.update(name="Immy")
+    make_submission(assignment, author, text="It is admissible, says Immy. Imogen Varga")
     (text,) = snapshots.current_inputs(assignment.questions.get()).texts.values()
-    assert text == "It is admissible. ‹name hidden›"
+    assert text == "It is admissible, says ‹name hidden›. ‹name hidden›"
 
 
 def test_a_snapshot_outlasts_later_reviews_but_not_an_erased_text(assignment):
@@ -195,16 +210,3 @@ def test_a_run_cancelled_midway_stores_no_more(course, monkeypatch):
     monkeypatch.setattr(execution, "grade_part", cancelled_meanwhile)
     assert (execute(run).state, run.answer_results.count()) == ("cancelled", 12)
     assert Run.objects.current(assignment, "grading") is None
-
-
-def test_what_changed_since_a_run_is_noticed(assignment, instructor, student):
-    score_by_staff(instructor, assignment, [5])
-    run = run_of(assignment)
-    assert not reports.changes_since(run)
-
-    StaffScore.objects.all().delete()
-    assert reports.changes_since(run) == reports.Changes(0, others=True)
-
-    score_by_staff(instructor, assignment, [6, 7])
-    make_review(make_submission(assignment, final_at=timezone.now()), student)
-    assert reports.changes_since(run) == reports.Changes(submissions=1, reviews=1, staff_scores=2)

@@ -49,7 +49,7 @@ class Campus(Site):
             yield lambda by=1: wait_for(lambda: holder.execute(waiting).fetchone()[0] >= by)
 
     def runs_lasting(self):
-        """Meanwhile, a run that has taken a question makes no progress on it, as if the question were huge."""
+        """Meanwhile, a run that has taken a question makes no progress, as if the question were huge."""
         return self.stalled_at(Submission.former_authors.through, "ACCESS EXCLUSIVE")
 
     def close(self):

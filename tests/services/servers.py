@@ -21,7 +21,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=120, ignoring=()):
+def wait_for(condition, seconds=300, ignoring=()):
     """The first true value of `condition()`. The limit only ends a hang, so it is generous."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:

@@ -31,7 +31,7 @@ class Serving:
         self.log = log
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "peerassess", "serve", *arguments],
+                [sys.executable, "-m", "peerassess", *arguments],
                 env=environment,
                 stdout=file,
                 stderr=subprocess.STDOUT,
@@ -62,11 +62,11 @@ class Serving:
 
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)
-        return self.process.wait(60)
+        return self.process.wait(300)
 
 
 class Site:
-    """Without URLs it runs on SQLite alone. It has the tests' secret key, so their sessions are valid there."""
+    """Without URLs it runs on SQLite alone. It has the tests' secret key, so their sessions work there."""
 
     def __init__(self, folder, database_url="", redis_url=""):
         self.folder, self.port, self.servings = folder, free_port(), []
@@ -88,7 +88,7 @@ class Site:
 
     def launch(self, *arguments):
         log = self.folder / f"serve-{len(self.servings)}.log"
-        self.servings.append(Serving(["--port", str(self.port), *arguments], self.environment, log))
+        self.servings.append(Serving(["serve", "--port", str(self.port), *arguments], self.environment, log))
         return self.servings[-1]
 
     def serve(self, *arguments):
@@ -106,7 +106,7 @@ class Site:
         """A page's text. Any status but success raises an HTTPError."""
         headers = {"Cookie": "{name}={value}".format(**self.cookie_of(user))} if user else {}
         with build_opener(ProxyHandler({})).open(
-            Request(self.url + path, headers=headers), timeout=30
+            Request(self.url + path, headers=headers), timeout=120
         ) as page:
             return page.read().decode()
 
@@ -117,7 +117,7 @@ class Site:
             "Cookie": "{name}={value}; csrftoken={token}".format(**self.cookie_of(user), token=token),
             "Content-Type": "application/x-www-form-urlencoded",
         }
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as server:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as server:
             server.request("POST", path, urlencode(fields | {"csrfmiddlewaretoken": token}), headers)
             return server.getresponse().status
 

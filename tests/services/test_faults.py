@@ -80,8 +80,11 @@ def test_a_run_that_redis_lost_is_sent_again(campus):
 
 def test_work_goes_on_while_redis_is_down(campus):
     assignment = quiet_class()
-    assert_graded_once(start_from_the_page(campus, assignment))
-    campus.redis.stop()
+    with campus.runs_lasting() as until_reached:
+        under_way = start_from_the_page(campus, assignment)
+        until_reached()
+        campus.redis.stop()
+    assert_graded_once(under_way)
 
     student, _ = hand_in_at(campus, "Redis is not needed for this.")
     assert Version.objects.filter(handed_in_by=student).count() == 1
@@ -117,7 +120,7 @@ def test_an_acknowledged_hand_in_outlasts_a_killed_serve(campus):
     web = campus.roles["web"]
     student, page = hand_in_at(campus, "Acknowledged, and so kept.")
     web.stop(signal.SIGKILL)
-    wait_for(lambda: not web.family(), 60)
+    wait_for(lambda: not web.family())
     socket.create_server(("127.0.0.1", campus.port)).close()
 
     campus.restore()

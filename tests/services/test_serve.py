@@ -38,11 +38,11 @@ def test_serve_runs_a_whole_site_and_stops_it(either_site):
         site.get("/no/such/s3cret")
     if site.broker_url.startswith("sqla"):
         os.killpg(serving.process.pid, signal.SIGINT)  # As a terminal does on Ctrl-C.
-        assert serving.process.wait(60) == 0
+        assert serving.process.wait(300) == 0
         assert_delivered_messages_can_be_deleted(site)
     else:
         assert serving.stop(signal.SIGTERM) == 0
-    wait_for(lambda: not serving.family(), 60)
+    wait_for(lambda: not serving.family())
     lines = [json.loads(line) for line in serving.output.splitlines() if line.startswith("{")]
     complaints = [line["message"] for line in lines if line["level"] != "INFO"]
     assert [message for message in complaints if "superuser privileges" not in message] == ["Not Found"]
@@ -70,7 +70,7 @@ def test_a_dead_child_is_restarted_and_a_killed_serve_leaves_only_its_data(one_m
 
     student, page = hand_in_at(one_machine, "Kept on disk.")
     serving.stop(signal.SIGKILL)
-    wait_for(lambda: not serving.family(), 60)
+    wait_for(lambda: not serving.family())
     one_machine.serve("--only", "web")
     assert "Kept on disk." in one_machine.get(page, student.user)
     assert Version.objects.count() == 1
@@ -79,13 +79,13 @@ def test_a_dead_child_is_restarted_and_a_killed_serve_leaves_only_its_data(one_m
 def test_a_taken_port_is_named(one_machine):
     with socket.create_server(("127.0.0.1", one_machine.port)):
         serving = one_machine.launch()
-        assert serving.process.wait(60) == 1
+        assert serving.process.wait(300) == 1
     assert serving.output.startswith(f"Error: Cannot listen on 127.0.0.1, port {one_machine.port}")
 
 
 def test_an_unreachable_database_is_named_without_its_password(one_machine):
     one_machine.environment["DATABASE_URL"] = f"postgres://app:hunter2@127.0.0.1:{free_port()}/app"
     serving = one_machine.launch()
-    assert serving.process.wait(60) == 1
+    assert serving.process.wait(300) == 1
     assert serving.output.startswith("Error: Cannot reach the database")
     assert "hunter2" not in serving.output

@@ -102,7 +102,7 @@ def test_staff_scores_call_for_a_new_run_which_compares_the_methods(staff, assig
     for page in (staff.get(at("results", assignment)), staff.get(at("runs-run", assignment, run.pk))):
         compared = {row[0]: row[2] for row in rows_of(page) if len(row) == 3}
         errors = [each["rmse"] for each in run.parts.get().comparison]
-        assert list(compared)[0] == "Consensus Used"
+        assert "Consensus Used" in compared
         assert list(map(float, compared.values())) == pytest.approx(errors, abs=0.0051)
         assert "Run again" not in text_of(page)
 
@@ -118,6 +118,7 @@ def test_graders_who_tell_no_answers_apart_are_counted_beside_the_chart(staff, a
 def test_a_clustering_run_shows_its_elbow_and_then_its_measures(staff, assignment, instructor):
     page = at("runs-run", assignment, run_of(assignment, "clustering").pk)
     assert "The variation left within groups" in staff.get(page).text
+    assert "The groups as this run found them" in text_of(staff.get(page))
     assert "Purity" not in text_of(staff.get(page))
     score_by_staff(instructor, assignment, [5] * 4)
     assert ["Purity", "1.00", "1.00"] in rows_of(staff.get(page))

@@ -98,7 +98,7 @@ def details(request: Request, member: Membership, assignment: Assignment, run_id
     if run.state == Run.State.FINISHED:
         context |= chosen_part(request, run)
         if context["part"] and run.kind == Kind.CLUSTERING:
-            context |= _about_groups(request, run, context["part"])
+            context |= _about_groups(request, context["part"])
     return render(request, "staff/runs/run.html", context)
 
 
@@ -126,22 +126,25 @@ def retry(request: Request, member: Membership, assignment: Assignment, run_id: 
 
 def _offer(assignment: Assignment, kind: Kind) -> dict[str, Any]:
     current = Run.objects.current(assignment, kind)
+    changes = current and reports.changes_since(current)
     return {
         "kind": kind,
         "current": current,
-        "changes": current and reports.changes_since(current),
+        "changes": changes,
+        "is_called_for": (changes or not current) and not assignment.runs.active().filter(kind=kind).exists(),
         "obstacle": why_nothing_to_run(assignment, kind),
         "upcoming": upcoming_run(assignment, kind),
         "form": OptionsForm(auto_id=f"{kind}-%s"),
     }
 
 
-def _about_groups(request: Request, run: Run, part: Part) -> dict[str, Any]:
-    groups = run.clusters.filter(question=part.question, is_blank=False).count()
+def _about_groups(request: Request, part: Part) -> dict[str, Any]:
+    groups = reports.groups_of(part)
     pairs = reports.near_copies(part).select_related("first__submission__team", "second__submission__team")
     measured = reports.group_measures(part)
     return {
-        "elbow": elbow_chart(part, groups),
+        "elbow": elbow_chart(part, sum(not group.is_blank for group in groups)),
+        "clusters": groups,
         "measured": measured,
         "measures": [
             (label, getattr(measured.observed, name), getattr(measured.chance, name))

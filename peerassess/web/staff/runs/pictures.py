@@ -16,7 +16,7 @@ ANSWER_FIGURES = ("grade", "low", "high", "reviews", "mean", "spread", "is_estim
 
 
 def ranking_chart(answers: Sequence[Any]) -> Chart:
-    """`answers` have the ANSWER_FIGURES and come best first. Of a large class, evenly spaced ones are drawn."""
+    """`answers` have the ANSWER_FIGURES and come best first. Of many, evenly spaced ones are drawn."""
     count = len(answers)
     drawn = min(count, MAX_RANKED)
     places = [round(step * (count - 1) / max(drawn - 1, 1)) for step in range(drawn)]
@@ -99,10 +99,11 @@ def elbow_chart(part: Part, groups: int) -> Chart | None:
     curve = [(number, 100 * left) for number, left in part.elbow]
     if len(curve) < 2:
         return None
+    lowest = 10 * floor(min(90, *(left for _number, left in curve)) / 10)
     chart = Chart(
         _("The variation left within groups, by their number. The run made %(groups)s.") % {"groups": groups},
         Axis(_("Number of groups"), 0.5, curve[-1][0] + 0.5, is_whole=True),
-        Axis(_("Variation left"), 0, 100, suffix="%"),
+        Axis(_("Variation left"), lowest, 100, suffix="%"),
     )
     chart.line(curve)
     chart.dots(curve)

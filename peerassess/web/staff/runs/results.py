@@ -36,6 +36,7 @@ def answers(request: Request, member: Membership, assignment: Assignment) -> Htt
     context = _current_results(request, assignment)
     if part := context.get("part"):
         context |= _ranking(request, assignment, part)
+        context["comparison"] = reports.comparison_of(context["parts"])
     return render(request, "staff/runs/answers.html", context)
 
 
