@@ -18,6 +18,8 @@ from peerassess.grades.preview import preview_release
 from peerassess.grades.releases import release_grades
 from peerassess.reviews.feedback import flag_review
 from peerassess.reviews.leases import lease_review
+from peerassess.reviews.models import Example
+from peerassess.reviews.practice import save_example
 from peerassess.reviews.staff_scores import score_answer
 from peerassess.reviews.writing import finish_review
 from peerassess.submissions.handing_in import hand_in
@@ -48,6 +50,7 @@ class Classwork:
             opens_at=submit_by - WEEK,
             submit_by=submit_by,
             review_by=None if by_staff else submit_by + WEEK,
+            self_assessment=not by_staff,
             encoder="lexical",
         )
         rubric = starter_rubrics()["plain" if by_staff else "short-answer"].rubric
@@ -55,6 +58,8 @@ class Classwork:
             fields = {"title": each.title, "prompt": each.prompt, "reference": each.reference}
             add_question(self.instructor, self.assignment, rubric, takes_attachments=not by_staff, **fields)
         self.questions = list(self.assignment.questions.prefetch_related("criteria__levels"))
+        if not by_staff and self.script.questions[0].takes:
+            self._add_example(self.questions[0], self.script.questions[0].answer(0.5, self.random))
 
     def hand_in(self, *, is_still_open: bool) -> None:
         self.assignment.refresh_from_db()
@@ -95,6 +100,10 @@ class Classwork:
         reason = "My reviewers disagree a lot, and I think one of them misread my first sentence."
         raise_appeal(appealed.submission.authors.get(), self.assignment, self.questions[0].pk, reason)
         flag_review(flagged.submission.authors.get(), flagged, "The score does not match the comment.")
+
+    def _add_example(self, question: Question, answer: Written) -> None:
+        mark = self._mark(question, answer.worth, answer.take.comments[0])
+        save_example(Example(question=question), answer.text, mark)
 
     def _taking_part(self, is_still_open: bool) -> list[Student]:
         """What is still open is left for the visitor to do."""

@@ -1,10 +1,12 @@
 from http import HTTPStatus
 
 from django.contrib import messages
+from django.db import DataError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from peerassess.refusals import Conflict, Refused
 from peerassess.web.rules import Request
@@ -17,6 +19,9 @@ class RefusalMiddleware(MiddlewareMixin):
     """
 
     def process_exception(self, request: Request, exception: Exception) -> HttpResponse | None:
+        # PostgreSQL cannot even look such text up, so any lookup by what was sent may end here.
+        if isinstance(exception, DataError) and "%00" in request.GET.urlencode() + request.POST.urlencode():
+            exception = Refused(_("What was sent holds a NUL character, which no text here may have."))
         if not isinstance(exception, Refused):
             return None
         status = HTTPStatus.CONFLICT if isinstance(exception, Conflict) else HTTPStatus.BAD_REQUEST

@@ -80,7 +80,8 @@ def autosave(request: Request, member: Membership, assignment: Assignment) -> Ht
 @assignment_page(STUDENTS)
 @require_POST
 def typeset(request: Request, member: Membership, assignment: Assignment, question_id: int) -> HttpResponse:
-    text = checked_text(_posted_texts(request).get(question_id, ""), MAX_ANSWER_LENGTH)
+    question = access_question(assignment, question_id)
+    text = checked_text(_posted_texts(request).get(question.pk, ""), MAX_ANSWER_LENGTH)
     check_markdown(text)
     return render(request, "components/answer.html", {"answer": ShownAnswer(text)})
 

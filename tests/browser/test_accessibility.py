@@ -1,0 +1,59 @@
+"""Every page that the routes lead to, by axe's rules for WCAG 2.2 AA."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.test import Client
+from django.urls import reverse
+
+from tests.tour.course import FullCourse
+from tests.tour.routes import owner_of, page_routes, pages_for
+
+WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
+OPEN_DETAILS = "document.querySelectorAll('details').forEach(each => each.open = true)"
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+
+
+def addresses(full, client_of):
+    """With who may open them. Students' pages change with the phase, so they are visited in each."""
+    for route in page_routes():
+        user = None if route.rule.name == "public" else owner_of(route, full)
+        pages = pages_for(client_of(user) if user else Client(), route, full)
+        whole = [page for page in pages if not page.streaming and b"<html" in page.content]
+        for page in whole if "student" in route.rule.roles else whole[:1]:
+            yield user, page.request["PATH_INFO"]
+
+
+def test_every_page_passes_axe_light_and_dark_and_fits_a_phone(page_of, open_page, live_server, client_of):
+    axe, faults, tabs = Axe(), [], {None: open_page(live_server.url)}
+    visits = [*addresses(FullCourse(), client_of), (None, "/no-such-page/")]
+    for user, path in visits:
+        page = tabs[user] = tabs.get(user) or page_of(user)
+        page.goto(path)
+        page.evaluate(OPEN_DETAILS)
+        for scheme, width in (("light", 1280), ("dark", 375)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            if page.evaluate(OVERFLOW) > 0:
+                faults.append(f"{path} scrolls sideways at {width}")
+            for broken in axe.run(page, options=WCAG).response["violations"]:
+                faults.append(f"{path} {scheme} {broken['id']}: {broken['nodes'][0]['html'][:150]}")
+    assert not faults, "\n".join(faults)
+    assert len(visits) > 100
+
+
+def test_a_right_to_left_answer_runs_from_the_right(page_of, transactional_db):
+    full = FullCourse()
+    answer = full.released.questions.get().answers.get(submission__authors=full.peers[0])
+    page = page_of(full.instructor)
+    page.goto(reverse("staff-answer", args=[full.released.public_id, answer.pk]))
+
+    gaps = page.get_by_text("لأن الدالة").first.evaluate(
+        """paragraph => {
+            const range = document.createRange();
+            range.selectNodeContents(paragraph);
+            const text = range.getBoundingClientRect(), box = paragraph.getBoundingClientRect();
+            return [text.left - box.left, box.right - text.right];
+        }"""
+    )
+    assert gaps[0] > 20
+    assert gaps[1] == pytest.approx(0, abs=1)
