@@ -12,6 +12,7 @@ from peerassess.accounts.users import register_without_password
 from peerassess.courses import log
 from peerassess.courses.joining import claim
 from peerassess.courses.models import Course, Membership, Role
+from peerassess.courses.passwords import signs_in_elsewhere
 from peerassess.courses.roster import lock_roster
 from peerassess.lms.lti.claims import name_for
 from peerassess.lms.lti.enrolments import confirmed, enrol, follow, new_enrolment
@@ -68,6 +69,17 @@ def adopt_account(visit: Visit, user: User) -> None:
             Identity.objects.get_or_create(platform=visit.platform, subject=visit.launch.subject, user=user)
     except IntegrityError:
         raise Conflict(_("This account belongs to another user of %s.") % visit.platform) from None
+
+
+@transaction.atomic
+def disown(identity: Identity) -> None:
+    """The account keeps its places, and the platform's user is a stranger at their next launch."""
+    user = identity.user
+    identity.delete()
+    if not (user.has_usable_password() or signs_in_elsewhere(user)):
+        raise Refused(_("That is your only way to sign in to this account."))
+    theirs = Enrolment.objects.filter(connection__platform=identity.platform, subject=identity.subject)
+    theirs.filter(member__user=user).delete()
 
 
 def admit(visit: Visit, connection: Connection, user: User) -> Membership:

@@ -18,7 +18,7 @@ from peerassess.lms.lti.models import Connection, Enrolment
 from peerassess.lms.people import Directory, Person
 from peerassess.lms.transfers.changes import in_batches
 from peerassess.refusals import Conflict, Refused
-from peerassess.workflows.roster import change_role, drop, restore
+from peerassess.workflows.roster import change_role, disconnect_account, drop, restore
 
 Status = Membership.Status
 
@@ -36,7 +36,7 @@ def enrol(course: Course, newcomers: Sequence[Enrolment]) -> None:
     # Within a role, so that confirming a whole list cannot hand a student an instructor's place.
     directories: dict[str, Directory[Membership]] = {role: Directory([]) for role in Role}
     for member in similar:
-        if member.pk not in spoken_for:
+        if member.pk not in spoken_for and member.status != Status.GUEST:
             directories[member.role].add(details_of(member), member)
     strangers = []
     for enrolment in newcomers:
@@ -84,6 +84,21 @@ def confirm_uncontested(instructor: Membership, connection: Connection, up_to: i
         Enrolment.objects.filter(pk__in=[enrolment.pk for enrolment in batch]).update(is_confirmed=True)
         _log_matches(instructor, [enrolment.member_id for enrolment in batch])
     return len(clear)
+
+
+@transaction.atomic
+def unmatch(instructor: Membership, enrolment: Enrolment) -> None:
+    """Put a match back in doubt. Whoever came into the place by it is shut out again."""
+    lock_roster(instructor.course)
+    enrolment.refresh_from_db()
+    if enrolment.is_confirmed:
+        if enrolment.has_claimed:
+            disconnect_account(instructor, enrolment.member)
+        enrolment.is_confirmed = enrolment.has_claimed = False
+        enrolment.save()
+        log.record(
+            instructor, gettext_noop("undid a match with the platform"), subject_id=enrolment.member_id
+        )
 
 
 def follow(connection: Connection, enrolment: Enrolment, *, before: str, now: Role | None) -> None:

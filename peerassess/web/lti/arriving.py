@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
 from peerassess.accounts.models import User
 from peerassess.assignments.deadlines import Phase, deadlines_for, phase_of
@@ -81,6 +82,13 @@ def connect(request: Request) -> HttpResponse:
     return render(request, "lti/connect.html", context | {"may_create": may_create})
 
 
+@signed_in
+@require_POST
+def disown(request: Request, platform_id: int) -> HttpResponse:
+    admission.disown(get_object_or_404(request.user.platform_identities, platform=platform_id))
+    return redirect("profile")
+
+
 def _arrive(request: Request, visit: Visit, user: User | None, *, is_first: bool = False) -> HttpResponse:
     if user and not user.is_active:
         return get_adapter(request).respond_user_inactive(request, user)
@@ -126,4 +134,5 @@ urlpatterns = [
     path("enter/", enter, name="lti-enter"),
     path("account/", account, name="lti-account"),
     path("connect/", connect, name="lti-connect"),
+    path("disown/<int:platform_id>/", disown, name="lti-disown"),
 ]

@@ -70,10 +70,12 @@ def disconnect(request: Request, instructor: Membership) -> HttpResponse:
 @course_page(INSTRUCTORS)
 def people(request: Request, instructor: Membership) -> HttpResponse:
     connection = access_connection(instructor)
-    doubts = enrolments.in_doubt(connection)
-    shown = searched(request, doubts, "name", "email", "student_id").select_related("member")
+    doubts, shows_matched = enrolments.in_doubt(connection), "matched" in request.GET
+    rows = connection.enrolments.filter(is_confirmed=True, has_left=False) if shows_matched else doubts
+    shown = searched(request, rows, "name", "email", "student_id", "member__name").select_related("member")
     context = {
         "connection": connection,
+        "shows_matched": shows_matched,
         "page": page_of(request, shown.order_by("member__name", "member", "pk")),
     }
     return render(request, "lti/people.html", context | doubts.aggregate(total=Count("pk"), last=Max("pk")))
@@ -83,7 +85,11 @@ def people(request: Request, instructor: Membership) -> HttpResponse:
 @require_POST
 def settle(request: Request, instructor: Membership, enrolment_id: int) -> HttpResponse:
     enrolment = get_object_or_404(access_connection(instructor).enrolments, pk=enrolment_id)
-    enrolments.settle(instructor, enrolment, is_same_person=request.POST.get("person") == "same")
+    match request.POST.get("person"):
+        case "same" | "other" as person:
+            enrolments.settle(instructor, enrolment, is_same_person=person == "same")
+        case "in-doubt":
+            enrolments.unmatch(instructor, enrolment)
     return redirect("staff-platform-people", instructor.course.public_id)
 
 

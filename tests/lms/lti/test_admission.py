@@ -125,6 +125,32 @@ def test_a_likeness_claims_no_place_until_an_instructor_confirms_it(lms, teacher
     assert signed_in(launch(lms, eve)).memberships.values_list("name", "student_id").get() == ("Eve Ng", "")
 
 
+def test_a_wrong_match_can_be_undone(lms, teacher, course, staff):
+    row = make_member(course, user=None, name="Ana Li", student_id="007")
+    eve = lms.enrol("Eve Ng", number="007")
+    launch(lms, eve)
+    settle(staff, course, eve, "same")
+    user = signed_in(launch(lms, eve))
+    matched = reverse("staff-platform-people", args=[course.public_id], query={"matched": "", "q": "ana"})
+    assert "On Canvas Eve Ng" in text_of(staff.get(matched))
+    settle(staff, course, eve, "in-doubt")
+    assert not user.memberships.exists()
+    settle(staff, course, eve, "other")
+    assert signed_in(launch(lms, eve)).memberships.get() != row
+
+
+def test_an_account_can_be_untied_unless_that_would_lock_it(lms, teacher, course, client_of):
+    friend, ana = make_member(course, user=make_user(password="correct horse")), lms.enrol("Ana Li")
+    browser = choose_account(launch(lms, ana, browser=client_of(friend)), "mine").client
+    disown = reverse("lti-disown", args=[Platform.objects.get().pk])
+    assert disown in browser.get(reverse("profile")).text
+    browser.post(disown)
+    page = launch(lms, ana)
+    assert signed_in(page).memberships.get().name == "Ana Li"
+    assert "only way to sign in" in refusal(page.client.post(disown))
+    assert signed_in(launch(lms, ana)) == signed_in(page)
+
+
 def test_a_student_is_never_proposed_for_a_place_on_the_staff(lms, teacher, course):
     row = make_member(course, "instructor", user=None, name="Ida Roy", email="ida@example.edu")
     place = signed_in(launch(lms, lms.enrol("Ida Roy"))).memberships.get()

@@ -1,10 +1,14 @@
 """The handshake: what is believed, and what is not."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
+from threading import Barrier
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import time_machine
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -126,6 +130,20 @@ def test_a_launch_works_once(lms, ana, client):
     twin.cookies.load(cookies)
     assert "already used" in refusal(finish(twin, answer))
     assert "already used" in refusal(twin.get(entrance))
+
+
+@pytest.mark.postgresql
+@pytest.mark.django_db(transaction=True)
+def test_of_several_copies_posted_at_once_one_is_believed(lms, ana, client):
+    answer, together = answer_for(lms, ana, client), Barrier(4)
+
+    def post(_copy):
+        together.wait()
+        with closing(connection):
+            return Client().post(reverse("lti-launch"), answer).status_code
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(post, range(4))) == [303, 400, 400, 400]
 
 
 def test_a_launch_signs_in_only_the_browser_that_began_it(lms, ana, client):

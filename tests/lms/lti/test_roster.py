@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from threading import Event
 
@@ -16,7 +17,7 @@ from tests.factories import make_member
 from tests.lms.lti.stand_in import MEMBERS
 from tests.lms.lti.visits import choose_account, launch, on_both, work
 from tests.loopback import Answer, Server
-from tests.pages import rows_of, signed_in, text_of
+from tests.pages import signed_in, text_of
 
 NAMES = ["Ana Li", "Ben Oz", "Cy Wu", "Di Ek", "Ed Ko"]
 
@@ -36,11 +37,11 @@ def test_every_page_is_read_in_the_background_and_twice_changes_nothing(lms, peo
     lms.enrol("Flo Ut", status="Inactive")
     assert "about to be fetched" in text_of(staff.get(reverse("staff-platform", args=[course.public_id])))
     assert not lms.requests_for("/members")
-    assert "6 listed, 5 new, 0 left." in text_of(sync())
+    assert "6 listed, 5 new, 0 gone." in text_of(sync())
     assert (students(course), len(lms.requests_for("/members"))) == (NAMES, 4)
     assert User.objects.count() == 1
     events = course.events.count()
-    assert "6 listed, 0 new, 0 left." in text_of(sync())
+    assert "6 listed, 0 new, 0 gone." in text_of(sync())
     assert course.events.count() == events
     assert signed_in(launch(lms, people[0])).memberships.get().email == "ana@example.edu"
     assert students(course) == NAMES
@@ -64,7 +65,7 @@ def test_whoever_leaves_is_dropped_and_is_restored_on_coming_back(lms, people, c
     roster.drop(instructor, course.members.get(name="Cy Wu"))
     del lms.people[people[0].id]
     people[1].status = "Inactive"
-    assert "2 left." in text_of(sync())
+    assert "2 gone." in text_of(sync())
     assert students(course) == ["By Hand", "Di Ek", "Ed Ko"]
     people[1].status = "Active"
     sync()
@@ -96,7 +97,7 @@ def test_a_list_that_breaks_off_changes_nothing(lms, people, course, sync, misha
     lms.mishaps["/members"] = [None, mishap]
     assert cause in text_of(sync())
     assert students(course) == NAMES
-    assert "0 left." in text_of(sync())
+    assert "0 gone." in text_of(sync())
 
 
 def test_a_list_without_students_drops_nobody(lms, teacher, people, course, sync):
@@ -175,7 +176,7 @@ def test_an_imported_roster_is_matched_at_one_stroke_except_where_two_compete(
     lms.enrol("Gus Ty")
     sync()
     page = staff.post(reverse("staff-platform-confirm", args=[course.public_id, seen]), follow=True)
-    assert [row[0].split()[0] for row in rows_of(page)] == ["Ana", "Eve", "Gus"]
+    assert re.findall(r"On Canvas (\w+)", text_of(page)) == ["Ana", "Eve", "Gus"]
     assert len(students(course)) == 6
 
 
