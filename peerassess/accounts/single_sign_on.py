@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 
 from peerassess.accounts.models import User
@@ -40,10 +41,14 @@ def identity_from(token: dict[str, Any], details: dict[str, Any]) -> Identity:
     )
 
 
+def uses_single_sign_on(user: User) -> bool:
+    return SocialAccount.objects.filter(user=user).exists()
+
+
 def account_for_newcomer(identity: Identity) -> User:
     """An existing account only if both sides have proved the address, and no other person signs in to it."""
     owner = owner_of(identity.verified_email)
-    if owner and not owner.socialaccount_set.exists():
+    if owner and not uses_single_sign_on(owner):
         return owner
     return register_without_password(name=identity.name, login=identity.username)
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_noop
 from peerassess.accounts import links
 from peerassess.accounts.links import DeadLink, Purpose
 from peerassess.accounts.models import AccountLink, User
+from peerassess.accounts.single_sign_on import uses_single_sign_on
 from peerassess.accounts.users import set_password
 from peerassess.courses import log
 from peerassess.courses.access import refuse_if_archived
@@ -28,7 +29,7 @@ def may_reset(helper: User, user: User) -> bool:
 
 
 def signs_in_elsewhere(user: User) -> bool:
-    return user.socialaccount_set.exists() or user.platform_identities.exists()
+    return uses_single_sign_on(user) or user.platform_identities.exists()
 
 
 @transaction.atomic

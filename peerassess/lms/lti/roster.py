@@ -102,9 +102,8 @@ def _redescribe(connection: Connection, changed: Iterable[tuple[Enrolment, Perso
         Enrolment.objects.filter(pk=enrolment.pk).update(**news)
         news |= {name: identifiers.take(name, news[name]) for name in IDENTIFIERS if name in news}
         if enrolment.is_confirmed and not enrolment.member.erased_at:
-            entries.append(
-                Entry(enrolment.member_id, **{name: value or None for name, value in news.items()})
-            )
+            given = {name: value for name, value in news.items() if value}
+            entries.append(Entry(enrolment.member_id, **given))
     if entries:
         save_roster(connection.made_by, entries)
 

@@ -8,6 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from peerassess.accounts import opting_out
+from peerassess.accounts.single_sign_on import uses_single_sign_on
 from peerassess.accounts.users import confirm_email, confirmation_link, update_profile
 from peerassess.courses.account_mail import mail_confirmation
 from peerassess.courses.joining import claim_verified_places
@@ -35,8 +36,7 @@ def profile(request: Request) -> HttpResponse:
                 mail_confirmation(user)
             messages.success(request, _("Your profile is saved."))
             return redirect("profile")
-    is_connected = user.socialaccount_set.exists()
-    context = {"form": form, "sends_mail": settings.SENDS_MAIL, "is_connected": is_connected}
+    context = {"form": form, "sends_mail": settings.SENDS_MAIL, "is_connected": uses_single_sign_on(user)}
     return render(request, "accounts/profile.html", context)
 
 

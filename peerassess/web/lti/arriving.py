@@ -41,7 +41,7 @@ def enter(request: Request) -> HttpResponse:
     user = admission.account_of(visit)
     if user is None and (request.user.is_authenticated or admission.may_have_an_account(visit)):
         request.session[TICKET] = visit.ticket()
-        response = redirect("lti-account")
+        response: HttpResponse = redirect("lti-account")
     else:
         response = _arrive(request, visit, user)
     response.delete_cookie(browser_cookie(nonce), path=reverse("lti-enter"))
