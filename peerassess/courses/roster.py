@@ -1,6 +1,6 @@
 """Adding people and changing their details. Faces call workflows.roster, which adds the effects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -69,7 +69,7 @@ def save_entries(instructor: Membership, entries: Sequence[Entry]) -> Saved:
     course = instructor.course
     lock_roster(course)
     everyone = course.members.exclude(status=Membership.Status.PENDING).select_related(*GROUPINGS).in_bulk()
-    groupings = {
+    groupings: dict[str, Mapping[str, Section | Team]] = {
         "section": _named(Section, course, (entry.section for entry in entries)),
         "team": _named(Team, course, (entry.team for entry in entries)),
     }
@@ -176,7 +176,9 @@ def _store(edits: list[_Edit]) -> None:
 def _logged(instructor: Membership, edit: _Edit) -> Event:
     """The log outlives erasure, so it says that a name or address changed, but not to what."""
     shown = {name: values for name, values in edit.changed.items() if name in GROUPINGS}
-    hidden = [str(Membership._meta.get_field(name).verbose_name) for name in DETAILS if name in edit.changed]
+    hidden = [
+        str(each.verbose_name) for each in Membership._meta.fields if each.name in edit.changed.keys() - shown
+    ]
     return log.entry(
         instructor,
         gettext_noop("changed roster details"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -34,7 +35,7 @@ def team_id_of(member: Membership, assignment: Assignment) -> int | None:
     return member.team_id if assignment.in_teams else None
 
 
-def holder_of(member: Membership, assignment: Assignment) -> dict[str, int]:
+def holder_of(member: Membership, assignment: Assignment) -> dict[str, Any]:
     """The lookup of this student's draft."""
     team_id = team_id_of(member, assignment)
     return {"assignment_id": assignment.pk} | ({"team_id": team_id} if team_id else {"member_id": member.pk})
@@ -58,9 +59,11 @@ def unsent_drafts() -> QuerySet[Draft]:
 
 
 def writers_with(member: Membership, assignment: Assignment) -> list[Membership]:
-    team_id = team_id_of(member, assignment)
-    team = Membership.objects.students().filter(team_id=team_id).select_related("user").order_by("name", "pk")
-    return list(team) if team_id else [member]
+    if team_id := team_id_of(member, assignment):
+        return list(
+            Membership.objects.students().filter(team=team_id).select_related("user").order_by("name")
+        )
+    return [member]
 
 
 def standing_of(member: Membership, assignment: Assignment) -> Standing:

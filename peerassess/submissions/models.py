@@ -134,7 +134,9 @@ class Version(models.Model):
     handed_in_at = models.DateTimeField(default=timezone.now)
     was_accepted = models.BooleanField(default=False)
     texts = models.JSONField(default=dict, blank=True)  # By question id.
-    attachments = models.ManyToManyField("Attachment", blank=True, related_name="versions")
+    attachments: "models.ManyToManyField[Attachment, models.Model]" = models.ManyToManyField(
+        "Attachment", blank=True, related_name="versions"
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -1,6 +1,6 @@
 """Every student on the roster, with what they have handed in."""
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import MembershipQuerySet
@@ -11,7 +11,7 @@ def roster_with_work(assignment: Assignment) -> MembershipQuerySet:
     """Each has `work_id` (their submission's, or None) and `has_draft` (something not handed in)."""
     authorships = assignment.authorships.filter(member=OuterRef("pk"))
     unsent = unsent_drafts().filter(assignment=assignment)
-    has_draft = Exists(unsent.filter(member=OuterRef("pk")))
+    has_draft: Exists | Q = Exists(unsent.filter(member=OuterRef("pk")))
     if assignment.in_teams:
         alone = Exists(unsent.filter(member=OuterRef("pk"), member__team=None))
         has_draft = alone | Exists(unsent.filter(team=OuterRef("team")))

@@ -98,7 +98,7 @@ def _by_dates(assignment: Assignment, students: list[Membership]) -> Iterator[Re
         if student.pk in excused:
             continue
         team_id, own = team_id_of(student, assignment), deadlines[student.pk]
-        final_at = of_author.get(student.pk) or of_team.get(team_id)
+        final_at = of_author.get(student.pk) or (of_team.get(team_id) if team_id else None)
         has_changes = final_at and ((None, team_id) if team_id else (student.pk, None)) in holders
         if has_changes and timedelta() < own.submit_by - timezone.now() <= NOTICE:
             yield Reminder(student, "changes-due", own.submit_by)
