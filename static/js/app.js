@@ -21,9 +21,10 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-document.addEventListener("click", async ({ target }) => {
+document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-copy]");
   if (!button) return;
-  await navigator.clipboard.writeText(button.dataset.copy);
-  announce(toast.dataset.copied);
+  // The clipboard API needs TLS, which a site on a classroom's network may not have.
+  getSelection().selectAllChildren(button.previousElementSibling);
+  if (document.execCommand("copy")) announce(toast.dataset.copied);
 });
