@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from zlib import crc32
 
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import MD5, Concat, Trim
@@ -45,11 +44,6 @@ class Line:
     def section(self) -> int | None:
         """Its subgroup, until it has a score."""
         return self.first.subgroup or 0 if self.is_waiting else None
-
-    @property
-    def key(self) -> str:
-        """It stays the same for as long as the line stands for the same answers in the same state."""
-        return f"{self.first.answer_id}-{crc32(repr((self.ids, self.first.score)).encode())}"
 
 
 def lines_of(entries: Iterable[Entry], answers: QuerySet[Answer]) -> list[Line]:

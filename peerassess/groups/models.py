@@ -82,7 +82,7 @@ class Step(models.Model):
     class Kind(models.TextChoices):
         HAND = "hand", _("score")
         GROUP = "group", _("group score")
-        SUGGESTION = "suggestion", _("accepted suggestions")
+        SUGGESTION = "suggestion", _("acceptance")
         MOVE = "move", _("move")
         SPLIT = "split", _("split")
         MERGE = "merge", _("merge")

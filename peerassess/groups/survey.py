@@ -15,9 +15,9 @@ from peerassess.groups.models import Group
 from peerassess.reviews.models import Score, StaffScore
 from peerassess.reviews.staff_scores import standing_scores
 
-# A group looks like a shared misconception if this many of its answers have a score from staff or peers,
-FEWEST_JUDGED = 3
-# their mean is no more than this,
+# A group looks like a shared misconception if it has this many answers, this many with a score from people,
+FEWEST_SHARING, FEWEST_JUDGED = 3, 2
+# its mean, counting suggestions for the rest, is no more than this,
 LOW_SCORE = 5
 # and the other groups do better by this much.
 CLEAR_GAP = 2
@@ -38,9 +38,11 @@ class Entry(NamedTuple):
     peers: float | None
 
     @property
-    def judged(self) -> float | None:
-        """What people made of it: staff if they have, else its reviewers."""
-        return self.peers if self.score is None else float(self.score)
+    def estimate(self) -> float | None:
+        """The best that is known: the staff's score, else the peers', else the suggestion."""
+        return next(
+            (float(each) for each in (self.score, self.peers, self.suggested) if each is not None), None
+        )
 
     @property
     def expected_error(self) -> float:
@@ -85,8 +87,8 @@ class Pile:
         return _mean([entry.peers for entry in self.entries if entry.peers is not None])
 
     @cached_property
-    def judged(self) -> list[float]:
-        return [entry.judged for entry in self.entries if entry.judged is not None]
+    def estimates(self) -> list[float]:
+        return [entry.estimate for entry in self.entries if entry.estimate is not None]
 
     @cached_property
     def suggested(self) -> list[Entry]:
@@ -121,6 +123,10 @@ class Survey:
     def pile_of(self, group_id: int | None) -> Pile | None:
         return next((pile for pile in self.piles if (pile.group and pile.group.pk) == group_id), None)
 
+    def home_of(self, answer_id: int) -> Pile | None:
+        homes = (pile for pile in self.piles for entry in pile.entries if entry.answer_id == answer_id)
+        return next(homes, None)
+
 
 def survey_of(question: Question) -> Survey:
     staff = standing_scores(StaffScore.objects.filter(answer__question=question))
@@ -143,11 +149,12 @@ def survey_of(question: Question) -> Survey:
 
 
 def _mark_misconceptions(piles: list[Pile]) -> None:
-    total, count = sum(sum(pile.judged) for pile in piles), sum(len(pile.judged) for pile in piles)
+    total, count = sum(sum(pile.estimates) for pile in piles), sum(len(pile.estimates) for pile in piles)
     for pile in piles:
-        if FEWEST_JUDGED <= len(pile.judged) < count:
-            elsewhere = (total - sum(pile.judged)) / (count - len(pile.judged))
-            pile.looks_mistaken = fmean(pile.judged) <= min(LOW_SCORE, elsewhere - CLEAR_GAP)
+        judged = sum(entry.score is not None or entry.peers is not None for entry in pile.entries)
+        if pile.size >= FEWEST_SHARING and judged >= FEWEST_JUDGED and len(pile.estimates) < count:
+            elsewhere = (total - sum(pile.estimates)) / (count - len(pile.estimates))
+            pile.looks_mistaken = fmean(pile.estimates) <= min(LOW_SCORE, elsewhere - CLEAR_GAP)
 
 
 def _mean(values: list[float]) -> float | None:

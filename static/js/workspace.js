@@ -3,7 +3,7 @@
 import { pickLevel } from "./scoring-keys.js";
 import { offerComments } from "./workspace/comments.js";
 import "./workspace/map.js";
-import { countTicks } from "./workspace/ticks.js";
+import { forgetTicks, restoreTicks } from "./workspace/ticks.js";
 
 const KEYS_OFF = "workspace-keys-off";
 const STEPS = { ArrowDown: 1, ArrowUp: -1, j: 1, k: -1 };
@@ -110,17 +110,19 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 function prepare() {
   find("#single-keys").checked = !localStorage.getItem(KEYS_OFF);
-  countTicks();
+  restoreTicks();
   offerComments();
 }
 
 function start() {
+  if (find("[data-cursor]")) place = 0;
   (find("[data-start]") ?? find("[data-cursor]"))?.focus({ preventScroll: true });
 }
 
 document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
   if (target !== workspace) return;
   const source = detail.requestConfig?.elt;
+  if (source?.matches("[data-uses-ticks]")) forgetTicks();
   prepare();
   if (source?.matches("[data-live]")) return;
   if (source?.matches("[data-stays]") && goTo(place)) return;

@@ -45,7 +45,10 @@ def test_the_sweep_turns_a_finished_run_into_groups(course):
 
 def test_every_edit_can_be_undone_in_turn(question, assistant):
     edits = [
-        (lambda: set_aside(assistant, question, ids_of(question, RIGHT[:1])), [RIGHT[:1], RIGHT[1:], WRONG, LOST]),
+        (
+            lambda: set_aside(assistant, question, ids_of(question, RIGHT[:1])),
+            [RIGHT[:1], RIGHT[1:], WRONG, LOST],
+        ),
         (
             lambda: move_answers(assistant, ids_of(question, RIGHT[:1]), group_of(question, LOST[0])),
             [RIGHT[1:], WRONG, LOST + RIGHT[:1]],

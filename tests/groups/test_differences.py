@@ -32,7 +32,12 @@ def test_what_many_say_is_no_difference_and_what_all_say_is_missed():
 
 def test_a_variant_that_several_use_is_marked_more_lightly():
     wording = Wording.of("from England", ["from England"] * 16 + ["from Britain"] * 3 + ["from Spain"])
-    assert wording.spans("from Britain Spain") == [("from ", ""), ("Britain", "common"), (" ", ""), ("Spain", "rare")]
+    assert wording.spans("from Britain Spain") == [
+        ("from ", ""),
+        ("Britain", "common"),
+        (" ", ""),
+        ("Spain", "rare"),
+    ]
 
 
 @given(st.text(), st.text())

@@ -84,9 +84,13 @@ def test_only_the_suggestion_that_was_seen_is_accepted(question, course, assista
     teach(assistant, question)
     right, changed, taken = ids_of(question, RIGHT[2:5])
     score_answer(make_member(course, "assistant"), answer_of(question, RIGHT[4]), plain_mark(6))
-    outcome = accept_suggestions(assistant, question, {right: Decimal(10), changed: Decimal(9), taken: Decimal(10)})
+    outcome = accept_suggestions(
+        assistant, question, {right: Decimal(10), changed: Decimal(9), taken: Decimal(10)}
+    )
     assert (outcome.scored, outcome.left) == (1, 2)
-    assert list(StaffScore.objects.filter(origin="suggestion").values_list("answer", "value")) == [(right, 10)]
+    assert list(StaffScore.objects.filter(origin="suggestion").values_list("answer", "value")) == [
+        (right, 10)
+    ]
 
 
 def test_comments_are_offered_again_the_most_used_first(question, assistant):

@@ -3,17 +3,35 @@
 const boxesIn = (scope, selector = "") => [...document.querySelectorAll(`${scope} [data-count]${selector}`)];
 const answersIn = (boxes) => boxes.reduce((sum, box) => sum + Number(box.dataset.count), 0);
 
+// By value, the boxes that the reader changed. Opening an answer, searching or paging forgets none.
+const choices = new Map();
+
+export const forgetTicks = () => choices.clear();
+
 // Those with a score are ticked with the others only where there is nothing else.
 function governedBy(master) {
   const waiting = boxesIn(master.dataset.ticks, "[name=answers]");
   return waiting.length ? waiting : boxesIn(master.dataset.ticks);
 }
 
-export function countTicks() {
+export function restoreTicks() {
+  for (const box of boxesIn("#lines")) box.checked = choices.get(box.value) ?? box.checked;
+  const elsewhere = document.getElementById("elsewhere");
+  if (elsewhere) {
+    const unticked = new Set([...choices].flatMap(([value, checked]) => (checked ? [] : value.split(","))));
+    const ids = elsewhere.value.split(",").filter((id) => !unticked.has(id));
+    elsewhere.value = ids.join();
+    elsewhere.dataset.count = ids.length;
+  }
+  countTicks();
+}
+
+function countTicks() {
   const waiting = answersIn(boxesIn("#workspace", "[name=answers]:checked"));
   const scored = answersIn(boxesIn("#workspace", "[name=scored]:checked"));
   const replaces = document.querySelector("[name=replace]")?.checked;
-  const counts = { ticked: waiting + scored, scored, given: waiting + (replaces ? scored : 0) };
+  const elsewhere = Number(document.getElementById("elsewhere")?.dataset.count);
+  const counts = { ticked: waiting + scored, scored, elsewhere, given: waiting + (replaces ? scored : 0) };
 
   for (const label of document.querySelectorAll("[data-counts]")) {
     const count = counts[label.dataset.counts];
@@ -31,8 +49,11 @@ export function countTicks() {
 }
 
 document.addEventListener("change", ({ target }) => {
-  if (target.dataset.ticks) {
-    for (const box of target.checked ? governedBy(target) : boxesIn(target.dataset.ticks)) box.checked = target.checked;
+  let changed = target.matches("#lines [data-count]") ? [target] : [];
+  if (target.dataset.ticks) changed = target.checked ? governedBy(target) : boxesIn(target.dataset.ticks);
+  for (const box of changed) {
+    box.checked = target.checked;
+    choices.set(box.value, box.checked);
   }
   countTicks();
 });

@@ -70,7 +70,9 @@ def test_the_overview_has_a_dot_for_each_answer_and_a_card_for_each_group(questi
     assert "15 answers have no staff score" in text_of(page)
 
 
-@pytest.mark.parametrize("texts", [["Only one"], ["Same"] * 4, ["", ""], ["地球自转", "سلوك", "👍", "<b>x</b>"]])
+@pytest.mark.parametrize(
+    "texts", [["Only one"], ["Same"] * 4, ["", ""], ["地球自转", "سلوك", "👍", "<b>x</b>"]]
+)
 def test_odd_classes_can_be_graded(course, staff, texts):
     question = make_quiz(course, texts)
     page = staff.get(find(staff.get(url("question", question)), "//a[@id='first-step']/@href")[0])
@@ -112,7 +114,11 @@ def test_a_score_given_meanwhile_is_kept_unless_it_was_seen_and_named(question, 
 
 @pytest.mark.parametrize(
     ("value", "fields", "words"),
-    [("11", {}, "from 0 to 10"), ("5", {"answers": []}, "at least one"), ("5", {"answers": "1,x"}, "damaged")],
+    [
+        ("11", {}, "from 0 to 10"),
+        ("5", {"answers": []}, "at least one"),
+        ("5", {"answers": "1,x"}, "damaged"),
+    ],
 )
 def test_a_refusal_names_its_cause_and_leaves_the_page(question, staff, value, fields, words):
     response = score(staff, question, group_page(staff, question, RIGHT[0]), value, **fields)
@@ -123,7 +129,7 @@ def test_other_pages_are_scored_only_on_request(question, staff, monkeypatch):
     monkeypatch.setattr(group_pages, "LINES_A_PAGE", 4)
     page = group_page(staff, question, RIGHT[0])
     assert len(ticked(page)) == 4
-    assert "Also the 2 ungraded on other pages" in text_of(page)
+    assert find(page, "//input[@id='elsewhere']/@data-count") == ["2"]
     score(staff, question, page, "10", answers=ticked(page) + find(page, "//input[@id='elsewhere']/@value"))
     assert scores(question) == dict.fromkeys(RIGHT, 10)
 
@@ -163,6 +169,19 @@ def test_a_scan_and_a_late_answer_are_graded_one_by_one(question, staff):
         page = staff.post(page.redirect_chain[-1][0], {f"q{question.pk}-value": "4"}, follow=True)
     assert scores(question) == {"Magic": 4, "": 4}
     assert "No more answers are waiting" in text_of(page)
+
+
+def test_an_answer_that_was_opened_from_a_list_leads_back_to_it(question, staff):
+    answer = answer_of(question, LOST[0])
+    lists = {
+        "group": url("group", question, answer.seat.group_id),
+        "suggestions": url("suggestions", question),
+    }
+    for name, address in lists.items():
+        response = staff.post(
+            f"{url('answer', question, answer.pk)}?from={name}", {f"q{question.pk}-value": "1"}
+        )
+        assert response.url == address
 
 
 def test_a_suggestion_that_was_unticked_goes_last_and_stays_unticked(question, staff, assistant):
@@ -220,7 +239,12 @@ def test_queries_do_not_grow_with_the_class(course, staff, assistant):
         score_by_hand(assistant, answer, plain_mark(5, "Half of it."))
         refresh(question.pk)
         counts.append([])
-        for route, *ids in (["question"], ["group", answer.seat.group_id], ["answer", answer.pk], ["suggestions"]):
+        for route, *ids in (
+            ["question"],
+            ["group", answer.seat.group_id],
+            ["answer", answer.pk],
+            ["suggestions"],
+        ):
             with CaptureQueriesContext(connection) as queries:
                 assert staff.get(url(route, question, *ids)).status_code == 200
             counts[-1].append(len(queries))

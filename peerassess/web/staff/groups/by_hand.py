@@ -50,13 +50,16 @@ def answer_page(
         mark, twins = frame.posted_mark(request, question), frame.ids_in(request.POST.getlist("answers"))
         was_training = bool(answers_to_train_on(assignment))
         frame.report(request, score_by_hand(member, answer, mark, twins))
+        if request.GET.get("from") == "suggestions":
+            return frame.to(question, "suggestions")
+        if "from" in request.GET:
+            return frame.to_pile(question, survey_of(question).home_of(answer.pk))
         if was_training and not answers_to_train_on(assignment):
             return frame.to(question)
         return _move_on(request, question)
 
     survey = survey_of(question)
-    found = ((pile, entry) for pile in survey.piles for entry in pile.entries if entry.answer_id == answer.pk)
-    pile, entry = next(found, (None, None))
+    pile = survey.home_of(answer.pk)
     if pile is None:
         return redirect("staff-answer", assignment.public_id, answer.pk)  # It says why it cannot be scored.
     scores = list(answer.staff_scores.select_related("marker").order_by("scored_at"))
@@ -70,7 +73,7 @@ def answer_page(
         answer=answer,
         shown=answer_for_staff(answer, masked=hides_names(request)),
         home=pile,
-        entry=entry,
+        entry=next(entry for entry in pile.entries if entry.answer_id == answer.pk),
         scores=scores,
         holder=holder if holder != member else None,
         twins=unscored_twins(answer),

@@ -67,7 +67,7 @@ def group_page(
         form=MarkForm(question),
         comments=comments_to_reuse(question),
         longest_name=MAX_NAME_LENGTH,
-        # Elements with this in their id keep what was ticked and typed in them, until the next score.
+        # The form has this in its id, and so keeps what was typed in it until the next score is given.
         sitting=f"{question.pk}-{group_id}-{last_scoring.first()}",
     )
 

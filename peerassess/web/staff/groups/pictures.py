@@ -100,11 +100,10 @@ def bar_of(pile: Pile) -> list[tuple[str, float, float]]:
 
 
 def band(score: float) -> str:
-    return f"band-{min(int(float(score) * BANDS / 10), BANDS - 1)}"
+    return f"band-{min(int(score * BANDS / 10), BANDS - 1)}"
 
 
 def _style(entry: Entry) -> str:
-    if entry.score is not None:
-        return f"given {band(float(entry.score))}"
-    hint = entry.suggested if entry.peers is None else entry.peers
-    return "unknown" if hint is None else f"hinted {band(float(hint))}"
+    if entry.estimate is None:
+        return "unknown"
+    return f"{'hinted' if entry.score is None else 'given'} {band(entry.estimate)}"

@@ -11,10 +11,11 @@ from peerassess.assignments.access import access_question
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
-from peerassess.groups.models import Seat, Step
+from peerassess.groups.models import Step
 from peerassess.groups.steps import undo
+from peerassess.groups.survey import survey_of
 from peerassess.web.rules import Request, assignment_page
-from peerassess.web.staff.groups.frame import QUESTION, posted_id, to
+from peerassess.web.staff.groups.frame import QUESTION, posted_id, to, to_pile
 
 
 @assignment_page(STAFF)
@@ -36,9 +37,10 @@ def undo_step(request: Request, member: Membership, assignment: Assignment, ques
         return to(question, "answer", step.answers[0])
     if step.kind == Step.Kind.SUGGESTION:
         return to(question, "suggestions")
-    homes = Seat.objects.filter(answer__in=step.answers[:1]).values_list("group", flat=True)
-    group_id = homes.first() if step.answers else step.group_id
-    return to(question, "group", group_id) if group_id else to(question, "ungrouped")
+    survey = survey_of(question)
+    return to_pile(
+        question, survey.home_of(step.answers[0]) if step.answers else survey.pile_of(step.group_id)
+    )
 
 
 urlpatterns = [path(f"{QUESTION}undo/", undo_step, name="staff-groups-undo")]
