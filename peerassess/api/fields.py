@@ -16,6 +16,7 @@ from peerassess.fields import MAX_SCORE
 from peerassess.reviews.moderation import MAX_REASON_LENGTH
 
 
+@extend_schema_field({"type": "integer", "example": 1})
 class Id(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
         super().__init__(min_value=1, max_value=2**53, **options)
@@ -80,7 +81,7 @@ class ByQuestion(serializers.ListSerializer[Any]):
 
 
 class MarkSerializer(Shape):
-    """Send `levels`, one for each criterion, where the question has a rubric, and else `value`."""
+    """With a rubric, the `levels`, one for each criterion, decide the `value`. Without one, it is given."""
 
     levels = serializers.ListField(child=Id(), max_length=MAX_CRITERIA, required=False)
     value = Score(required=False)

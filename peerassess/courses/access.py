@@ -43,6 +43,14 @@ def access_member(staff: Membership, member_id: int) -> Membership:
         raise Http404 from None
 
 
+def access_listed_member(staff: Membership, member_id: int) -> Membership:
+    """Someone on the roster or dropped from it, and so neither an applicant nor a guest."""
+    member = access_member(staff, member_id)
+    if member.status not in (Membership.Status.ACTIVE, Membership.Status.DROPPED):
+        raise Http404
+    return member
+
+
 def refuse_if_archived(course: Course) -> None:
     if course.archived_at:
         raise Refused(_("This course is archived, so nothing in it can change."))

@@ -5,7 +5,6 @@ SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
   deepLinking: true,
-  displayOperationId: true,
   defaultModelsExpandDepth: -1,
   validatorUrl: null,
 });

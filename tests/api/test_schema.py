@@ -3,15 +3,14 @@
 import os
 
 import pytest
+import requests
 import schemathesis
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import call_command
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
+from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
     response_schema_conformance,
@@ -19,7 +18,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from peerassess.api.authentication import Throttle
-from tests.api.clients import operations, schema
+from tests.api.clients import Caller, schema
 from tests.api.world import undone
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -29,14 +28,7 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 15))  # For each operation.
 @pytest.fixture
 def api(monkeypatch):
     monkeypatch.setattr(Throttle, "rate", "100000/second")
-    loaded = schemathesis.openapi.from_dict(schema())
-    loaded.app = WSGIHandler()
-    # As Django's test client does, so that requests stay inside the test's transaction.
-    for signal in (request_started, request_finished):
-        signal.disconnect(close_old_connections)
-    yield loaded
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
+    return schemathesis.openapi.from_dict(schema())
 
 
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
@@ -45,55 +37,60 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 def test_each_success_is_as_the_schema_says(world, api):
     for name, call in world.calls.items():
-        method, path, _ = operations()[name]
         response = call.sent_by(world.callers[call.role], name)
         assert response.status_code < 300, name
-        body, headers = response.getvalue(), {key: [value] for key, value in response.items()}
-        seen = schemathesis.Response(response.status_code, headers, body, None, 0, verify=False)
-        api[path][method].Case(path_parameters=call.ids).validate_response(seen, checks=CHECKS)
+        check(api.find_operation_by_id(name).Case(path_parameters=call.ids), response)
 
 
-@pytest.mark.parametrize("role", ["student", "assistant", "instructor", "admin"])
-def test_no_request_causes_a_server_error_or_departs_from_the_schema(world, api, role):
+@pytest.mark.parametrize("roles", ["student", "assistant", "instructor", "admin outsider"])
+def test_no_request_causes_a_server_error_or_departs_from_the_schema(world, api, roles):
     statuses = []
     for name, call in world.calls.items():
-        if call.role == role or (role, call.role) == ("admin", "outsider"):
-            statuses += fuzz(api, name, call, world.callers[role].key)
-    print(role, len(statuses), sorted((each, statuses.count(each)) for each in set(statuses)))
+        operation = api.find_operation_by_id(name)
+        if call.role in roles.split() and (operation.query or operation.body):
+            statuses += fuzz(operation, call, world.callers[call.role])
     assert sum(status < 300 for status in statuses) > len(statuses) / 5
 
 
-def fuzz(api, name, call, key):
+def test_a_departure_would_be_noticed(student, api):
+    response = Caller(student).send("get_account")
+    response.content = response.content.replace(b"false", b"null")
+    with pytest.raises(FailureGroup, match="violates schema"):
+        check(api.find_operation_by_id("get_account").Case(), response)
+
+
+def fuzz(operation, call, caller):
     """With real ids in the path. Of the body, some fields come from one that works, to get past the rest."""
-    method, path, described = operations()[name]
-    operation, statuses = api[path][method], []
-    has_query = any(each["in"] == "query" for each in described.get("parameters", []))
-    if not (has_query or "requestBody" in described):
-        return []
     working = {
         field: value.open().read() if isinstance(value, SimpleUploadedFile) else value
         for field, value in (call.body or {}).items()
     }
-    ids = {field: value for field, value in call.ids.items() if f"{{{field}}}" in path}
-    cases = [
-        operation.as_strategy(
-            generation_mode=mode, path_parameters=ids, headers={"Authorization": f"Bearer {key}"}
-        )
-        for mode in schemathesis.GenerationMode
-    ]
+    ids = {field: value for field, value in call.ids.items() if f"{{{field}}}" in operation.path}
+    # The caller adds the token. This one only keeps generation from being spent on the header.
+    fixed = {"path_parameters": ids, "headers": {"Authorization": "Bearer given"}}
+    cases = [operation.as_strategy(generation_mode=mode, **fixed) for mode in schemathesis.GenerationMode]
+    statuses = []
 
     @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-    @given(st.one_of(cases), st.lists(st.booleans(), min_size=len(working), max_size=len(working)))
-    def send(case, replaced):
+    @given(st.one_of(cases), st.fixed_dictionaries(dict.fromkeys(working, st.booleans())))
+    def send(case, is_fuzzed):
         case.path_parameters = ids
         if isinstance(case.body, dict):
-            case.body |= {
-                field: working[field] for field, fuzzed in zip(working, replaced, strict=True) if not fuzzed
-            }
+            case.body |= {field: value for field, value in working.items() if not is_fuzzed[field]}
+        sent = requests.Request(**case.as_transport_kwargs(base_url="http://testserver")).prepare()
         with undone():
-            response = case.call(headers={"Authorization": f"Bearer {key}"})
-        case.validate_response(response, checks=CHECKS)
+            response = caller.generic(
+                sent.method, sent.path_url, sent.body or "", sent.headers.get("Content-Type")
+            )
+        check(case, response)
         statuses.append(response.status_code)
 
     send()
     return statuses
+
+
+def check(case, response):
+    headers = {name: [value] for name, value in response.items()}
+    request = requests.Request(case.method, response.wsgi_request.build_absolute_uri()).prepare()
+    seen = schemathesis.Response(response.status_code, headers, response.getvalue(), request, 0, verify=False)
+    case.validate_response(seen, checks=CHECKS)

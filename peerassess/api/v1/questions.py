@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.db.models import prefetch_related_objects
-from rest_framework import serializers
 
 from peerassess.api.fields import ModelShape
 from peerassess.api.formats import Rows
@@ -10,7 +9,7 @@ from peerassess.api.operations import ASSIGNMENT, QUESTION, operation, route
 from peerassess.assignments import questions
 from peerassess.assignments.access import access_question
 from peerassess.assignments.models import Assignment, Criterion, Level, Question
-from peerassess.assignments.rubrics import MAX_CRITERIA, MAX_LEVELS, CriterionSpec, LevelSpec
+from peerassess.assignments.rubrics import CriterionSpec, LevelSpec
 from peerassess.courses.access import INSTRUCTORS, MEMBERS
 from peerassess.courses.models import Membership
 from peerassess.submissions.timing import hand_in_is_over
@@ -26,7 +25,7 @@ class LevelSerializer(ModelShape):
 
 
 class CriterionSerializer(ModelShape):
-    levels = serializers.ListSerializer(child=LevelSerializer(), max_length=MAX_LEVELS)
+    levels = LevelSerializer(many=True)
 
     class Meta:
         model = Criterion
@@ -39,10 +38,9 @@ class CriterionSerializer(ModelShape):
 class QuestionSerializer(ModelShape):
     """Prompt and reference are Markdown. Students get an empty reference while anyone can hand in."""
 
-    rubric = serializers.ListSerializer(
+    rubric = CriterionSerializer(
         source="criteria",
-        child=CriterionSerializer(),
-        max_length=MAX_CRITERIA,
+        many=True,
         required=False,
         help_text="Without criteria, it takes a plain score. Once in use, only its wording can change.",
     )

@@ -9,7 +9,7 @@ from peerassess.api.fields import Id, Link, ModelShape, Shape
 from peerassess.api.gates import in_course
 from peerassess.api.operations import COURSE, operation, route
 from peerassess.courses import joining
-from peerassess.courses.access import INSTRUCTORS, STAFF, access_member
+from peerassess.courses.access import INSTRUCTORS, STAFF, access_listed_member, access_member
 from peerassess.courses.models import Membership, Role
 from peerassess.courses.personal_links import issue_personal_link
 from peerassess.courses.roster import DETAILS, GROUPINGS, Entry
@@ -66,13 +66,13 @@ def add_member(instructor: Membership, data: dict[str, Any]) -> Membership:
 
 @operation(in_course(INSTRUCTORS), gives=MemberSerializer)
 def get_member(instructor: Membership, member_id: int) -> Membership:
-    return access_member(instructor, member_id)
+    return access_listed_member(instructor, member_id)
 
 
 @operation(in_course(INSTRUCTORS), takes=MemberSerializer, gives=MemberSerializer)
 @transaction.atomic
 def change_member(instructor: Membership, member_id: int, data: dict[str, Any]) -> Membership:
-    member, role = access_member(instructor, member_id), data.pop("role", None)
+    member, role = access_listed_member(instructor, member_id), data.pop("role", None)
     roster.save_roster(instructor, [Entry(member_id=member.pk, **data)])
     if role:
         roster.change_role(instructor, member, role)

@@ -5,13 +5,13 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from peerassess.courses.access import INSTRUCTORS, access_member
+from peerassess.courses.access import INSTRUCTORS, access_listed_member, access_member
 from peerassess.courses.models import Membership
 from peerassess.courses.passwords import may_reset
 from peerassess.courses.roster import Entry
@@ -36,9 +36,7 @@ def add(request: Request, instructor: Membership) -> HttpResponse:
 
 @course_page(INSTRUCTORS)
 def edit(request: Request, instructor: Membership, member_id: int) -> HttpResponse:
-    person = access_member(instructor, member_id)
-    if person.status not in (Membership.Status.ACTIVE, Membership.Status.DROPPED):
-        raise Http404
+    person = access_listed_member(instructor, member_id)
     form = PersonForm.of(person, posted(request))
     if form.is_valid():
         with refusals_on(form), transaction.atomic():
