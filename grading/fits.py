@@ -110,7 +110,7 @@ class Fits:
     @cached_property
     def text_expectation(self) -> Floats:
         """How far above the class's level each answer's text suggests that it is."""
-        features = self.words and text_features(self.words, self._random())
+        features = text_features(self.words, self._random()) if self.words else None
         if features is None:
             return np.zeros(self.data.n_answers)
         model = self.wary_model

@@ -6,6 +6,7 @@ message along every review, so a sweep is linear in the reviews, and what everyo
 """
 
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -100,8 +101,8 @@ def _judge_in_blocks(data: Dataset, mean: Floats, variance: Floats, traits: Clas
     cuts = np.arange(GRADERS_A_BLOCK, data.n_graders, GRADERS_A_BLOCK)
     review_cuts = np.cumsum(data.given)[cuts - 1]
     columns = (np.split(column, review_cuts) for column in (data.score, mean, variance))
-    blocks = zip(np.split(data.given, cuts), *columns, strict=True)
-    kinds, messages, sums = zip(*(judge_graders(*block, traits=traits) for block in blocks), strict=True)
+    blocks = map(judge_graders, np.split(data.given, cuts), *columns, repeat(traits))
+    kinds, messages, sums = zip(*blocks, strict=True)
     return Judgement(np.hstack(kinds), np.hstack(messages), np.sum(sums, axis=0))
 
 

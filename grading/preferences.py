@@ -30,13 +30,14 @@ def preference_judgements(data: Dataset, random: np.random.Generator) -> Prefere
     ring = data.shuffled_by_grader(random)
     size = data.given[data.grader]
     first = data.first_review[data.grader]
-    seat = np.arange(len(ring)) - first
+    seat: Indices = np.arange(len(ring)) - first
 
-    pairs = [np.empty((2, 0), dtype=np.intp)]
+    pairs: list[Indices] = [np.empty((2, 0), dtype=np.intp)]
     for step in range(1, min(size.max(initial=0), ALL_PAIRS_UP_TO) // 2 + 1):
         # Seats that face each other across an even ring would otherwise meet twice.
         paired = (2 * step < size) | ((2 * step == size) & (seat < step))
-        pairs.append(np.stack([ring[paired], ring[(first + (seat + step) % size)[paired]]]))
+        partner = ring.take(first + (seat + step) % size)
+        pairs.append(np.stack([ring[paired], partner[paired]]))
     one, other = np.concatenate(pairs, axis=1)
 
     gap = data.score[one] - data.score[other]

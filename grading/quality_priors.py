@@ -27,7 +27,7 @@ class BellPrior:
 
     def squares(self, residual: Floats, variance: Floats, traits: ClassTraits) -> tuple[float, float]:
         """A sum of squares and its degrees of freedom, whose ratio is MacKay's update of the variance."""
-        return residual @ residual, np.sum(1 - variance / traits.quality_variance)
+        return float(residual @ residual), np.sum(1 - variance / traits.quality_variance)
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,7 +122,10 @@ def staff_agreement(questions: Sequence[Question]) -> list[StaffAgreement]:
             tally.add(
                 (truth, other), *concordance(*_both_known(question.staff[other], question.staff[truth]))
             )
-    return [StaffAgreement(*key, share, int(tally.totals[key][1])) for key, share in tally.shares().items()]
+    return [
+        StaffAgreement._make((*key, share, int(tally.totals[key][1])))
+        for key, share in tally.shares().items()
+    ]
 
 
 def review_limits(questions: Sequence[Question]) -> list[int]:
@@ -168,7 +172,7 @@ def rankings(
     return (
         [AnswerRanking(*key, *_moments(np.array(aucs))) for key, aucs in answers.by_repeat().items()],
         [
-            GraderRanking(*key, float(np.mean(aucs)), float(np.mean(shared_by[key])))
+            GraderRanking._make((*key, fmean(aucs), fmean(shared_by[key])))
             for key, aucs in graders.by_repeat().items()
         ],
     )

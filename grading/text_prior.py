@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import linalg
 
-from grading.dataset import Floats
+from grading.dataset import Floats, Mask
 from grading.words import Words, word_ngrams
 
 MIN_ANSWERS = 10
@@ -14,16 +14,14 @@ RANK = 128
 # Candidates for the variance that wording, and that the amount of content, explain, relative to the noise.
 WORDING_SHARES = (0.001, 0.03, 0.1, 0.3, 1.0, 3.0)
 AMOUNT_SHARES = (0.0001, 0.01, 0.1, 0.5)
+AMOUNT_COLUMNS = 2
 
 
 @dataclass(frozen=True)
 class TextFeatures:
     #: One row an answer, zero where the text is unknown. The last AMOUNT_COLUMNS measure amount of content.
     rows: Floats
-    known: np.ndarray
-
-
-AMOUNT_COLUMNS = 2
+    known: Mask
 
 
 def text_features(words: Words, random: np.random.Generator) -> TextFeatures | None:

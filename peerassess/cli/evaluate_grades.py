@@ -84,8 +84,7 @@ def evaluate_grades(
     between_markers = [
         row for row in agreement if ALL_STAFF not in (row.truth, row.staff) or len(markers) < 2
     ]
-    for file, rows in zip(TABLES, (sizes, spreads, between_markers, by_answers, by_graders), strict=True):
-        _write(out / file, rows)
+    _write(out, sizes, spreads, between_markers, by_answers, by_graders)
     figures = (
         study_plots.scores([question.data for question in questions]),
         study_plots.answer_rankings(by_answers, between_markers),
@@ -111,8 +110,9 @@ def _question(question: review_files.ReviewedQuestion, markers: list[str]) -> st
     )
 
 
-def _write(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
-    path.write_bytes(write_csv(TABLES[path.name], map(review_files.rounded, rows)))
+def _write(folder: Path, *tables: Iterable[Sequence[Cell]]) -> None:
+    for (file, header), rows in zip(TABLES.items(), tables, strict=True):
+        (folder / file).write_bytes(write_csv(header, map(review_files.rounded, rows)))
 
 
 def _summarize(rows: list[study.AnswerRanking], questions: int, repeats: int) -> None:

@@ -1,7 +1,8 @@
 """The files that `grade` and `evaluate grading` read, joined question by question."""
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -56,7 +57,7 @@ def read_reviewed_questions(
     """The questions in the order of their names. Warnings about the files go to stderr."""
     questions: dict[str, ReviewedQuestion] = defaultdict(ReviewedQuestion)
     review_file = read_reviews(reviews, max_score=max_score)
-    warn(review_file.warnings())
+    warn([*review_file.warnings(), *_lookalikes(review_file)])
     for review in review_file.rows:
         questions[review.question].reviews.append((review.grader, review.answer, review.score))
     known = {(review.question, review.answer) for review in review_file.rows}
@@ -74,6 +75,18 @@ def read_reviewed_questions(
             first, more = strangers[0], f" ({len(strangers):,} such rows)" if len(strangers) > 1 else ""
             warn([f"{staff_file.file}, row {first.row}: no other file has answer “{first.answer}”{more}"])
     return dict(sorted(questions.items()))
+
+
+def _lookalikes(file: Records[Any]) -> Iterator[str]:
+    """Ids are taken as written, but two that differ only in case or a full stop are probably one."""
+    for column in ("question", "grader", "answer"):
+        rows = {getattr(review, column): review.row for review in reversed(file.rows)}
+        spellings: dict[str, str] = {}
+        for name in sorted(rows, key=rows.__getitem__):
+            first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+            if first != name:
+                yield f"{file.file}, row {rows[name]}: “{name}” and “{first}” count as two {column}s"
+                break
 
 
 def prepare_folder(folder: Path, outputs: Iterable[str], inputs: Iterable[Path | None]) -> None:

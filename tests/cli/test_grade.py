@@ -75,6 +75,13 @@ def test_another_scale_from_a_european_spreadsheet():
     assert grades() == {"x": "8.75", "y": "2.0"}
 
 
+@pytest.mark.parametrize("spelling", ["Ann", "ann.", "ａｎｎ"])
+def test_ids_that_look_alike_get_a_warning(spelling):
+    Path("reviews.csv").write_text(f"{REVIEWS}{spelling},z,5\n", encoding="utf-8")
+    warnings = run("grade reviews.csv --out out").stderr
+    assert f"reviews.csv, row 6: “{spelling}” and “ann” count as two graders" in warnings
+
+
 def test_an_id_never_becomes_a_formula():
     write("reviews.csv", "grader,answer,score", [("@ann", "=1+1", 5)])
     run("grade reviews.csv --out out")
