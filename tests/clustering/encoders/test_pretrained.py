@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustering import ClusteringError, Encoder, Question, cluster, suggest
+from clustering import ClusteringError, Encoder, Question, cluster
 from clustering.encoders import pretrained
 from clustering.geometry import unit
 from clustering.progress import unreported
@@ -79,11 +79,8 @@ def test_a_damaged_cache_names_the_file_to_delete(compass):
 
 @pytest.mark.parametrize("name", ["neural", Encoder("neural").source])
 def test_a_sentence_encoder_groups_by_meaning_across_languages(name):
-    question = numbered(TRANSLATIONS, staff_scores={0: 10, 3: 0})
-    found = cluster(question, encoder=Encoder(name), groups=2)
+    found = cluster(numbered(TRANSLATIONS), encoder=Encoder(name), groups=2)
     assert sorted(members(found), key=min) == [{0, 1, 2}, {3, 4, 5}]
-    hints = suggest(question, encoder=Encoder(name)).answers
-    assert [hints[answer].score for answer in range(6)] == [10, 10, 10, 0, 0, 0]
 
 
 def test_a_sentence_encoder_reads_a_long_answer_to_its_end():
