@@ -143,7 +143,9 @@ def survey_of(question: Question) -> Survey:
     members: dict[int | None, list[Entry]] = defaultdict(list)
     for entry in entries:
         members[entry.group_id if entry.group_id in known and not entry.is_opaque else None].append(entry)
-    piles = [Pile(group, found) for group in [*groups, None] if (found := members[group and group.pk])]
+    piles = [
+        Pile(group, found) for group in [*groups, None] if (found := members[group.pk if group else None])
+    ]
     _mark_misconceptions([pile for pile in piles if pile.is_alike])
     return Survey(piles, Pile(None, entries))
 

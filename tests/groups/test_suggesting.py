@@ -12,7 +12,9 @@ from peerassess.groups.models import Suggestion, Workspace
 from peerassess.groups.scoring import score_by_hand, score_together
 from peerassess.groups.suggesting import is_stale, most_useful_first, refresh, resend_refreshes, surest_first
 from peerassess.reviews.staff_scores import score_answer
+from peerassess.runs.execution import execute
 from peerassess.workflows.most_useful import claim_most_useful
+from tests.clustering.classes import needs_neural
 from tests.groups.classes import (
     LOST,
     RIGHT,
@@ -122,3 +124,17 @@ def test_fine_tuning_starts_after_five_scores_of_which_two_differ(course, assist
         score_by_hand(assistant, answer, plain_mark(value))
     assert list(assignment.runs.values_list("method", "state")) == [("xlm-r-finetuned", "queued")]
     assert training.answers_to_train_on(assignment) == {}
+
+
+@needs_neural
+def test_five_scores_lead_to_groups_and_suggestions_from_a_fine_tuned_model(course, assistant):
+    question = make_quiz(course, RIGHT[:4] + LOST, groups=None, encoder="xlm-r-finetuned")
+    for _ in range(5):
+        answer = claim_most_useful(assistant, question)
+        score_by_hand(assistant, answer, plain_mark(WORTH[answer.text]))
+    run = execute(question.assignment.runs.get())
+    catch_up(question)
+    refresh(question.pk)
+    assert sorted(run.parts.get().trained_on) == ids_of(question, scores(question))
+    assert question.answers.filter(seat__isnull=False).count() == 8
+    assert len(suggested(question)) == 3

@@ -54,7 +54,7 @@ def group_page(
         survey,
         pile=pile,
         page=page,
-        typical=fill_in(request, question, page.object_list, pile.typical_id),
+        typical=fill_in(request, question, page, pile.typical_id),
         has_subgroups=pile.is_alike and len(subgroups) > 1,
         elsewhere=[
             pk for line in elsewhere if line.is_waiting and not line.first.is_opaque for pk in line.ids

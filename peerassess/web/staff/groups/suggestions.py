@@ -44,7 +44,7 @@ def suggestions(
     passed = set(request.session.get(PASSED, []))
     lines = lines_of(survey.whole.suggested, question.answers.all())
     page = page_of(request, sorted(lines, key=lambda line: line.first.answer_id in passed), LINES_A_PAGE)
-    fill_in(request, question, page.object_list)
+    fill_in(request, question, page)
     by_hand = len(calibrating_scores(question))
     return frame.show(request, "suggestions", question, survey, page=page, passed=passed, by_hand=by_hand)
 
