@@ -200,7 +200,7 @@ def test_queries_do_not_grow_with_the_rows(db, client_of, route):
     for size in (3, 5):
         course = make_course()
         group, client = make_class(course, size), client_of(make_member(course, "instructor"))
-        group.run.answer_results.update(spread=3)
+        group.assignment.submissions.update(shuffle=0)  # Every answer gets a random check.
         owner = course if route == "staff-gradebook" else group.assignment
         with CaptureQueriesContext(connection) as queries:
             assert group.students[-1].name in client.get(reverse(route, args=[owner.public_id])).text
