@@ -95,16 +95,17 @@ def fine_tune(attempt: Attempt, run: Run, report: Report) -> None:
 
 
 def _answer_result(part: Part, graded: grading.AnswerGrade[int]) -> AnswerResult | None:
-    if graded.explanation is None:
+    rank, grade, low, high = graded.rank, graded.grade, graded.low, graded.high
+    if graded.explanation is None or rank is None or grade is None or low is None or high is None:
         return None
     return AnswerResult(
         run_id=part.run_id,
         question_id=part.question_id,
         answer_id=graded.answer,
-        rank=graded.rank,
-        grade=graded.grade,
-        low=graded.low,
-        high=graded.high,
+        rank=rank,
+        grade=grade,
+        low=low,
+        high=high,
         reviews=graded.reviews,
         mean=graded.mean,
         spread=graded.spread,
