@@ -34,8 +34,8 @@ def ticked(page):
     return [text.strip() for text in page.locator(".line:has(:checked) .said").all_inner_texts()]
 
 
-def loads_scikit_learn(process):
-    return any("sklearn" in library.path for library in process.memory_maps())
+def loads(processes, package):
+    return any(f"/{package}/" in library.path for each in processes for library in each.memory_maps())
 
 
 def test_a_quiz_is_graded_and_released_on_a_real_site(one_machine, open_page):
@@ -70,8 +70,7 @@ def test_a_quiz_is_graded_and_released_on_a_real_site(one_machine, open_page):
     send(page, "o")
     assert scores(question) == WORTH
     web = [each for each in serving.family() if any(s.status == "LISTEN" for s in each.net_connections())]
-    assert {loads_scikit_learn(process) for process in web} == {False}
-    assert loads_scikit_learn(one_machine.process_for("runs"))
+    assert (loads(web, "numpy"), loads(web, "sklearn")) == (True, False)
 
     expect(page.get_by_role("link", name="Release the grades")).to_be_focused()
     press(page, "Enter")
