@@ -50,7 +50,7 @@ def near_copies(wordings: Wordings[Id], space: Space) -> tuple[NearCopy[Id], ...
                 closest[row] = max(closest.get(row, (0, 0)), (overlap, other))
 
     answers = wordings.answers
-    pairs = sorted({(-overlap, *sorted([row, other])) for row, (overlap, other) in closest.items()})
+    pairs = sorted({(-share, min(row, other), max(row, other)) for row, (share, other) in closest.items()})
     return (
         *(NearCopy(first, second, 1.0) for row in long for first, second in pairwise(answers[row])),
         *(NearCopy(answers[first][0], answers[second][0], -overlap) for overlap, first, second in pairs),

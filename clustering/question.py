@@ -12,7 +12,7 @@ import numpy as np
 
 from clustering.errors import ClusteringError
 
-Id = TypeVar("Id", int, str)
+Id = TypeVar("Id", bound=int | str)
 
 FULL_MARKS = 10
 

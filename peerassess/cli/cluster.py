@@ -134,19 +134,15 @@ def _for_every_answer(
 def _rows(
     name: str, result: clustering.Clustering[str], order: list[str], suggested: dict[str, tuple[float, float]]
 ) -> Iterator[list[Cell]]:
-    closest = {}
+    closest: dict[str, str] = {}
     for pair in reversed(result.near_copies):
         closest |= {pair.first: pair.second, pair.second: pair.first}
     for turn, answer in enumerate(order, 1):
         place = result.answers[answer]
         group = result.groups[place.group - 1]
+        score, confidence = suggested.get(answer, (None, None))
         yield [
-            *(name, answer, place.group, place.subgroup, turn, *suggested.get(answer, (None, None))),
-            *(
-                group.typical,
-                " | ".join(group.phrases),
-                closest.get(answer),
-                round(place.x, 4),
-                round(place.y, 4),
-            ),
+            *(name, answer, place.group, place.subgroup, turn, score, confidence),
+            *(group.typical, " | ".join(group.phrases), closest.get(answer)),
+            *(round(place.x, 4), round(place.y, 4)),
         ]
