@@ -123,7 +123,7 @@ if env.str("DATABASE_URL", ""):
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "peerassess.sqlite3"}}
 # Writers queue up instead of failing, an acknowledged write survives a power cut,
-    # and what is erased is overwritten.
+# and what is erased is overwritten.
 SQLITE_OPTIONS = {
     "transaction_mode": "IMMEDIATE",
     "timeout": 30,

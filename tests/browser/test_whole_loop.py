@@ -47,7 +47,7 @@ def set_up(staff):
     press(staff, "Create course")
     course = staff.url
     follow(staff, "Settings")
-    staff.get_by_label("Admit anyone who has the link").check()
+    staff.get_by_label("Admit anyone who has the join link").check()
     press(staff, "Save")
     follow(staff, "People")
     link = re.search(r"http://[\w.:]+/join/\w+/", staff.content())[0]
@@ -73,7 +73,9 @@ def review_the_others(page, name):
     page.goto("/")
     follow(page, "Review")
     for _ in range(len(CLASS) - 1):
-        page.locator("main button.primary").click()
+        page.get_by_role(
+            "button", name=re.compile("Start reviewing|next|another", re.IGNORECASE)
+        ).first.click()
         expect(page.get_by_role("button", name="Finish review")).to_be_visible()
         shown = page.locator("main").inner_text()
         author, level = next((who, level) for who, (text, level) in CLASS.items() if text[-18:] in shown)
@@ -120,7 +122,7 @@ def test_a_class_goes_through_the_whole_loop(university, open_page):
 
     follow(staff, "Overview", "Check and release")
     press(staff, "Release grades")
-    staff.get_by_role("link", name=re.compile("Export|Download")).first.click()
+    follow(staff, "Download grades")
     with staff.expect_download() as download:
         press(staff, "Download CSV")
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
