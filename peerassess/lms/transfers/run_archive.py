@@ -1,19 +1,17 @@
-"""A run's own snapshot under pseudonyms, as the files that `grade`, `cluster` and `evaluate` read."""
+"""A run's own snapshot under pseudonyms, as the files that `grade`, `cluster` and `evaluate` read.
+
+The texts are those that the engines got, with their writers' names hidden.
+"""
 
 import io
 import shlex
 import zipfile
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from peerassess.courses.models import Membership
-from peerassess.runs.models import Kind, Part, Run
+from peerassess.runs.models import Kind, Run
 from peerassess.runs.snapshots import inputs_of
-from peerassess.submissions.models import Authorship
-from peerassess.submissions.names import Names
 from peerassess.tables import Cell, write_csv
 
 HEADERS = {
@@ -52,28 +50,18 @@ def _tables(run: Run, on_progress: Callable[[float], None]) -> tuple[Tables, lis
     questions = _pseudonyms("q", (part.pk for part in parts))
     graders = _pseudonyms("g", (review[0] for inputs in parts.values() for review in inputs.reviews))
     tables: Tables = {name: [] for name in HEADERS}
-    masked = 0
     for done, (part, inputs) in enumerate(parts.items(), 1):
-        question, answers, writers = questions[part.pk], _pseudonyms("a", inputs.texts), _writers(part)
+        question, answers = questions[part.pk], _pseudonyms("a", inputs.texts)
         tables["questions"].append([question, part.question.title, inputs.prompt, inputs.reference])
         tables["reviews"] += [
             [question, graders[grader], answers[pk], score] for grader, pk, score in inputs.reviews
         ]
         tables["staff"] += [[question, answers[pk], score] for pk, score in inputs.staff_scores.items()]
-        for pk, text in inputs.texts.items():
-            if text is not None:
-                shown = Names.of(writers[pk]).mask(text) if pk in writers else text
-                masked += shown != text
-                tables["answers"].append([question, answers[pk], shown])
+        tables["answers"] += [
+            [question, answers[pk], text] for pk, text in inputs.texts.items() if text is not None
+        ]
         on_progress(done / (len(parts) + 1))
     notes = []
-    if masked:
-        note = ngettext(
-            "%(count)s answer named its author. The name is hidden, so results may differ slightly.",
-            "%(count)s answers named their authors. The names are hidden, so results may differ slightly.",
-            masked,
-        )
-        notes.append(note % {"count": masked})
     if any(part.text_digest not in ("", inputs.text_digest) for part, inputs in parts.items()):
         notes.append(_("Some texts were erased or replaced after the run, so results may differ."))
     return tables, notes
@@ -84,15 +72,6 @@ def _pseudonyms(letter: str, ids: Iterable[int]) -> dict[int, str]:
     ordered = sorted(set(ids))
     digits = len(str(len(ordered)))
     return {pk: f"{letter}{number:0{digits}}" for number, pk in enumerate(ordered, 1)}
-
-
-def _writers(part: Part) -> dict[int, list[Membership]]:
-    members = part.run.assignment.course.members.in_bulk()
-    writers = defaultdict(list)
-    authorships = Authorship.objects.filter(submission__answers__question=part.question)
-    for answer_id, member_id in authorships.values_list("submission__answers", "member"):
-        writers[answer_id].append(members[member_id])
-    return writers
 
 
 def _command(run: Run, files: set[str]) -> list[str]:

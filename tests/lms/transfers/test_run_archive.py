@@ -17,7 +17,8 @@ from peerassess.runs.control import start_run
 from peerassess.runs.execution import execute
 from peerassess.runs.models import Placement
 from peerassess.submissions.models import Answer
-from tests.factories import make_assignment, make_member, make_review, make_submission
+from peerassess.submissions.names import MASK
+from tests.factories import make_assignment, make_member, make_review, make_submission, make_user
 
 WORDS = ["heuristic", "admissible", "greedy", "cost", "frontier", "path", "=goal", "größe", "never", "node\n"]
 
@@ -87,10 +88,14 @@ def test_evaluate_reads_the_export(assignment, instructor, tmp_path):
 
 
 def test_export_names_nobody(assignment, instructor, tmp_path):
-    signed = Answer.objects.filter(submission__authors__name="Planted Surname9")
-    signed.update(text="It is admissible. Planted Surname9, planted9@uni.example")
-    notes = unpack(instructor, execute(start_run(assignment, "grading")), tmp_path)
-    assert "2 answers named their authors" in notes[0]
+    work = assignment.submissions.get(authors__name="Planted Surname9")
+    former = make_member(assignment.course, name="Zorvath Quillfeather", user=make_user(name="Yselda Moor"))
+    work.former_authors.add(former)
+    signature = "Planted Surname9, planted9@uni.example, Zorvath Quillfeather, Yselda Moor"
+    work.answers.update(text=f"It is admissible. {signature}")
+    # The run read the same masked texts, so nothing keeps the export from repeating it.
+    assert unpack(instructor, execute(start_run(assignment, "grading")), tmp_path) == []
     written = "".join(path.read_text() for path in tmp_path.iterdir()).lower()
-    assert "it is admissible" in written
-    assert "planted" not in written
+    assert written.count(f"it is admissible. {MASK}") == 2
+    for part in ("planted", "surname", "zorvath", "quillfeather", "yselda"):
+        assert part not in written
