@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from django import template
 from django.template.context import RequestContext
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
@@ -52,11 +52,7 @@ def phase_badge(assignment: Assignment) -> str:
 @register.simple_tag(takes_context=True)
 def tab(context: RequestContext, label: str, route: str, *arguments: object) -> str:
     """A navigation link. It is current on its own route, and on any whose name is its name and a suffix."""
-    try:
-        url = reverse(route, args=arguments)
-    except NoReverseMatch:
-        return ""
-    match = context.request.resolver_match
+    url, match = reverse(route, args=arguments), context.request.resolver_match
     if match and f"{match.url_name}-".startswith(f"{route}-"):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
     return format_html('<a href="{}">{}</a>', url, label)
