@@ -47,9 +47,12 @@ class Saved:
     moved: dict[Membership, int | None] = field(default_factory=dict)
 
 
-def lock_roster(course: Course) -> None:
+def lock_roster(course: Course, *, even_if_archived: bool = False) -> Course:
     """Changes to one roster take turns, so that its checks hold until the commit."""
-    refuse_if_archived(Course.objects.select_for_update(no_key=True).get(pk=course.pk))
+    locked = Course.objects.select_for_update(no_key=True).get(pk=course.pk)
+    if not even_if_archived:
+        refuse_if_archived(locked)
+    return locked
 
 
 def changes(member: Membership, entry: Entry) -> dict[str, tuple[str, str]]:

@@ -11,7 +11,7 @@ from peerassess.accounts.models import User
 from peerassess.accounts.users import register_without_password
 from peerassess.courses import log
 from peerassess.courses.joining import claim
-from peerassess.courses.models import Course, Membership, Role
+from peerassess.courses.models import Membership, Role
 from peerassess.courses.passwords import signs_in_elsewhere
 from peerassess.courses.roster import lock_roster
 from peerassess.lms.lti.claims import name_for
@@ -108,7 +108,7 @@ def admit(visit: Visit, connection: Connection, user: User) -> Membership:
 def _note_visit(visit: Visit, connection: Connection, user: User) -> Enrolment:
     course, subject = connection.course, visit.launch.subject
     known = connection.enrolments.select_related("member").filter(subject=subject)
-    if Course.objects.select_for_update(no_key=True).get(pk=course.pk).archived_at and known.exists():
+    if lock_roster(course, even_if_archived=True).archived_at and known.exists():
         return known.get()
     lock_roster(course)
     enrolment = known.first() or new_enrolment(

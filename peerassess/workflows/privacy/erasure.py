@@ -51,7 +51,7 @@ def empty_write_ahead_log() -> None:
 
 
 def _erase_place(member: Membership, names: Names) -> None:
-    lock_roster(member.course)
+    lock_roster(member.course, even_if_archived=True)
     row = Membership.objects.filter(pk=member.pk)
     if row.filter(status=Membership.Status.PENDING).delete()[0]:
         return

@@ -3,6 +3,7 @@ from django.contrib.sessions.models import Session
 from django.urls import reverse
 
 from peerassess.accounts.models import User
+from peerassess.courses.lifecycle import set_archived
 from peerassess.grades.computed import grades_of
 from peerassess.grades.preview import preview_release
 from peerassess.grades.queue import waiting
@@ -180,3 +181,15 @@ def test_a_run_under_way_postpones_it_and_nothing_is_half_erased(admin, course):
 def test_admins_cannot_erase_themselves(admin, client_of):
     response = client_of(admin).post(reverse("admin-people-data", args=[admin.pk]), {"name": admin.name})
     assert "You cannot erase yourself" in text_of(response)
+
+
+def test_an_archived_course_is_no_obstacle(admin, client_of, course, instructor):
+    graded = make_class(course)
+    student, before = graded.students[0], numbers(graded.assignment)
+    set_archived(instructor, True)
+
+    erase_on_the_page(client_of(admin), student.user)
+
+    assert columns_holding(student.name.lower()) == set()
+    assert graded.answer().text == ""
+    assert numbers(graded.assignment) == before
