@@ -1,6 +1,7 @@
 """Creating an assignment, changing its settings, and opening it to students."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.forms.models import model_to_dict
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -41,6 +42,9 @@ def change_settings(instructor: Membership, assignment: Assignment, **settings: 
         raise Refused(
             _("Work has been handed in, so it is too late to change whether teams hand in together.")
         )
+    # A draft belongs to a student or to a team, and the other kind would not find it.
+    if "in_teams" in after and changed.drafts.filter(~Q(texts={}) | Q(attachments__isnull=False)).exists():
+        raise Refused(_("Students have drafts, so it is too late to change whether teams hand in together."))
     if "mode" in after and changed.reviews.exists():
         raise Refused(_("Students have begun to review, so it is too late to change who grades."))
     changed.save(update_fields=settings)

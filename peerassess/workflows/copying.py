@@ -12,6 +12,7 @@ from peerassess.assignments.models import Assignment
 from peerassess.assignments.questions import add_question
 from peerassess.assignments.rubrics import rubric_of
 from peerassess.assignments.setup import create_assignment
+from peerassess.courses.access import refuse_if_archived
 from peerassess.courses.lifecycle import create_course
 from peerassess.courses.models import Course, Membership
 from peerassess.refusals import Refused
@@ -32,6 +33,7 @@ def days_until(assignment: Assignment, opening_day: date) -> int:
 @transaction.atomic
 def copy_assignment(instructor: Membership, original: Assignment, *, title: str, days: int) -> Assignment:
     """A draft in the instructor's course, with every date `days` later at the same time of day."""
+    refuse_if_archived(instructor.course)
     settings = model_to_dict(original, exclude=LEFT_BEHIND) | {"title": title}
     for name in DATES:
         if settings[name]:

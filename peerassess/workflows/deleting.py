@@ -15,7 +15,8 @@ from peerassess.submissions.models import Attachment
 
 @transaction.atomic
 def delete_assignment(instructor: Membership, assignment: Assignment) -> None:
-    if assignment.submissions.filter(label="").exists() or assignment.released_at:
+    is_released = assignment.released_at or assignment.released_grades.exists()
+    if is_released or assignment.submissions.filter(label="").exists():
         raise Refused(_("It holds students' work or released grades, so it cannot be deleted."))
     log.record(instructor, gettext_noop("deleted an assignment"), about=assignment)
     delete_attachments(Attachment.objects.filter(question__assignment=assignment))

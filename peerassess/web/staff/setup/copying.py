@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.models import Assignment
-from peerassess.courses.access import INSTRUCTORS, access_course, refuse_if_archived
+from peerassess.courses.access import INSTRUCTORS, access_course
 from peerassess.courses.models import Course, Membership, Role
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.rules import Request, assignment_page, course_page
@@ -53,7 +53,6 @@ def assignment_copy(request: Request, instructor: Membership, assignment: Assign
     if form.is_valid():
         with refusals_on(form):
             there = access_course(request.user, form.cleaned_data["course"].public_id, INSTRUCTORS)
-            refuse_if_archived(there.course)
             days = days_until(assignment, form.cleaned_data["opens_on"])
             copy = copy_assignment(there, assignment, title=form.cleaned_data["title"], days=days)
             messages.success(request, _("This is the copy. It stays a draft until you publish it."))
