@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from decimal import Decimal
 
-from django.db.models import F, FloatField, QuerySet, Sum
+from django.db.models import F, FloatField, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 
 from peerassess.assignments.deadlines import Phase, deadlines_by_member, phase_of
@@ -41,13 +41,15 @@ def grades_of(assignment: Assignment, members: Members | None = None) -> dict[in
 
     def grade_of(pk: int) -> Grade:
         submission_id, reviews = submission_of.get(pk), progress[pk]
-        has_time = phase_of(assignment, deadlines[pk]) not in (Phase.GRADING, Phase.RELEASED)
+        phase = phase_of(assignment, deadlines[pk])
+        has_time = phase not in (Phase.GRADING, Phase.RELEASED)
+        may_hand_in = phase == Phase.DRAFT or can_hand_in(assignment, deadlines[pk], None)
         return Grade(
             member_id=pk,
             points_possible=to_hundredths(assignment.points),
             submission_id=submission_id,
             answers=answers[submission_id] if submission_id else (),
-            is_working=submission_id is None and can_hand_in(assignment, deadlines[pk], None),
+            is_working=submission_id is None and may_hand_in,
             late_penalty=late[submission_id].penalty if submission_id in late else 0,
             grader_weight=assignment.grader_weight if reviews.required else 0,
             accuracy=accuracy.get(pk),
@@ -115,6 +117,7 @@ def _accuracy(run: Run, members: Members) -> dict[int, Decimal]:
 
 def _overrides(assignment: Assignment, members: Members) -> dict[int, dict[Part, Overridden]]:
     overrides: dict[int, dict[Part, Overridden]] = defaultdict(dict)
-    for each in assignment.overrides.filter(member__in=members):
+    overtaken = Q(is_for_missing_work=True, member__in=assignment.authorships.values("member"))
+    for each in assignment.overrides.filter(member__in=members).exclude(overtaken):
         overrides[each.member_id][Part(each.part)] = Overridden(each.value, each.reason)
     return overrides

@@ -8,8 +8,6 @@ from peerassess.courses.models import Membership
 from peerassess.fields import score_field, score_in_range
 from peerassess.submissions.models import Answer
 
-MAX_REASON_LENGTH = 2_000
-
 
 class Part(models.TextChoices):
     AUTHOR = "author", _("Grade as author")
@@ -25,6 +23,8 @@ class Override(models.Model):
     part = models.CharField(max_length=10, choices=Part)
     value = score_field()
     reason = models.TextField()
+    # A 0 for handing nothing in. It holds only while that is so: work may come by an extension or a draft.
+    is_for_missing_work = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

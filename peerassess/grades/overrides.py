@@ -13,8 +13,9 @@ from peerassess.courses import log
 from peerassess.courses.models import Event, Membership, Role
 from peerassess.grades.computed import grades_of
 from peerassess.grades.grade import ZERO, Missing
-from peerassess.grades.models import MAX_REASON_LENGTH, Excusal, Override, Part
+from peerassess.grades.models import Excusal, Override, Part
 from peerassess.refusals import Refused
+from peerassess.reviews.moderation import checked_reason
 
 OVERRODE = {
     Part.AUTHOR: gettext_noop("overrode the grade as author"),
@@ -67,7 +68,8 @@ def give_zero_for_missing_work(instructor: Membership, assignment: Assignment) -
     require_instructor(instructor, assignment)
     grades = grades_of(assignment)
     absent = [member_id for member_id, grade in grades.items() if grade.missing == Missing.NOTHING_HANDED_IN]
-    _override(instructor, assignment, dict.fromkeys(absent), Part.AUTHOR, ZERO, _("Nothing was handed in."))
+    before, reason = dict.fromkeys(absent), _("Nothing was handed in.")
+    _override(instructor, assignment, before, Part.AUTHOR, ZERO, reason, is_for_missing_work=True)
     return len(absent)
 
 
@@ -104,11 +106,9 @@ def require_student(member: Membership, assignment: Assignment) -> None:
 
 
 def written(reason: str) -> str:
-    if not reason.strip():
+    if not (reason := checked_reason(reason)):
         raise Refused(_("Write down the reason."))
-    if len(reason) > MAX_REASON_LENGTH:
-        raise Refused(_("A reason may have at most %(limit)s characters.") % {"limit": MAX_REASON_LENGTH})
-    return reason.strip()
+    return reason
 
 
 def _check(instructor: Membership, assignment: Assignment, student: Membership) -> None:
@@ -123,16 +123,16 @@ def _override(
     part: Part,
     value: Decimal,
     reason: str,
+    *,
+    is_for_missing_work: bool = False,
 ) -> None:
+    terms = {"value": value, "reason": reason, "is_for_missing_work": is_for_missing_work}
     Override.objects.bulk_create(
-        [
-            Override(assignment=assignment, member_id=pk, part=part, value=value, reason=reason)
-            for pk in before
-        ],
+        [Override(assignment=assignment, member_id=pk, part=part, **terms) for pk in before],
         batch_size=500,
         update_conflicts=True,
         unique_fields=["assignment", "member", "part"],
-        update_fields=["value", "reason"],
+        update_fields=list(terms),
     )
     lines = [
         log.entry(

@@ -12,7 +12,7 @@ from peerassess.grades.overrides import (
 )
 from peerassess.refusals import Refused
 from tests.factories import make_assignment, make_course, make_member, make_students, make_submission
-from tests.grades.classes import make_class, make_run
+from tests.grades.classes import give_score, make_class, make_run
 
 
 @pytest.mark.parametrize(("part", "final"), [(Part.AUTHOR, "3.4"), (Part.GRADER, "4.4"), (Part.FINAL, "2")])
@@ -79,3 +79,19 @@ def test_excusing_removes_the_points_until_it_is_undone(course, instructor):
     assert grades_of(group.assignment)[student.pk].points is None
     set_excused(instructor, group.assignment, student, False)
     assert grades_of(group.assignment)[student.pk].points == Decimal("7.4")
+
+
+def test_zero_for_missing_work_gives_way_to_work_but_an_override_does_not(course, instructor):
+    assignment = make_assignment(course, "grading", mode="staff")
+    forgiven, punished = make_students(course, 2)
+    assert give_zero_for_missing_work(instructor, assignment) == 2
+    override_grade(instructor, assignment, punished, Part.AUTHOR, Decimal(0), "Copied from the book.")
+    for student in (forgiven, punished):
+        give_score(instructor, make_submission(assignment, student).answers.get(), 8)
+    grades = grades_of(assignment)
+    assert (grades[forgiven.pk].final, grades[forgiven.pk].overrides) == (8, {})
+    assert grades[punished.pk].final == 0
+
+
+def test_nobody_has_missed_an_assignment_that_has_not_opened(course, instructor, student):
+    assert give_zero_for_missing_work(instructor, make_assignment(course, "draft")) == 0

@@ -17,9 +17,9 @@ from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
 from peerassess.grades.access import access_released_review
 from peerassess.grades.appeals import raise_appeal
-from peerassess.grades.models import MAX_REASON_LENGTH
 from peerassess.grades.results import Result, result_for
 from peerassess.reviews.feedback import Helpfulness, flag_review, rate_review
+from peerassess.reviews.moderation import MAX_REASON_LENGTH
 from peerassess.web.forms import refusals_on
 from peerassess.web.rules import Request, assignment_page
 

@@ -6,7 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.models import Assignment
 from peerassess.fields import MAX_SCORE
-from peerassess.grades.models import MAX_REASON_LENGTH, Part
+from peerassess.grades.models import Part
+from peerassess.reviews.moderation import MAX_REASON_LENGTH
 
 
 class PartForm(forms.Form):
