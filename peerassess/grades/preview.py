@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 from hashlib import sha256
 
-from django.db.models import Sum
-
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.grades.grade import Grade
 from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.sheets import Sheet, sheets_of
-from peerassess.reviews.models import Score, StaffScore
-from peerassess.runs.models import Run
 
 
 @dataclass(frozen=True)
@@ -55,21 +51,3 @@ def preview_release(assignment: Assignment, member: Membership | None = None) ->
 def differs(grade: Grade, released: ReleasedGrade) -> bool:
     names = ("author", "grader", "final", "points", "is_excused")
     return any(getattr(grade, name) != getattr(released, name) for name in names)
-
-
-def is_outdated(run: Run) -> bool:
-    """Whether reviews, or the staff scores that calibrate it, have changed since the run read them."""
-    scores = Score.objects.counted().filter(
-        review__assignment=run.assignment_id, answer__submission__withdrawn_at=None
-    )
-    by_hand = StaffScore.objects.filter(
-        answer__question__assignment=run.assignment_id, origin=StaffScore.Origin.HAND
-    )
-    return (
-        scores.filter(review__finished_at__gt=run.snapshot_at).exists()
-        or by_hand.filter(scored_at__gt=run.snapshot_at).exists()
-        or run.answer_results.filter(is_staff_scored=True)
-        .exclude(answer__in=by_hand.values("answer"))
-        .exists()
-        or scores.count() != run.answer_results.aggregate(read=Sum("reviews", default=0))["read"]
-    )

@@ -1,23 +1,20 @@
-"""The answers that most need a member of staff, and who is looking at which."""
+"""The answers that most need a member of staff."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
 from math import ceil
 from typing import Any
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Avg, Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThan
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.deadlines import Phase, phase_of
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
-from peerassess.grades.models import Claim
-from peerassess.refusals import Conflict
+from peerassess.grades.claims import claim_first
 from peerassess.reviews.models import Flag, Score, StaffScore
 from peerassess.runs.models import AnswerResult, Kind, Run
 from peerassess.submissions.models import Answer, Authorship
@@ -27,9 +24,9 @@ DISAGREEMENT = 2.5  # Standard deviation of the peers' scores, in points.
 WIDE_INTERVAL = 1.25  # Times the question's mean width,
 NARROW_INTERVAL = 3  # and never fewer points than this.
 DOUBTED_SHARE = 0.05  # Of a question's answers, the most that either doubt brings into the queue.
-CHECKED_SHARE = 0.03
+# One random id in 32 starts with it. Shuffle keys would not do: leasing redraws the low ones.
+CHECKED_INITIAL = "a"
 CALIBRATING_SHARE = 0.1
-CLAIM_TIME = timedelta(minutes=30)
 
 
 class Reason(models.IntegerChoices):
@@ -86,33 +83,8 @@ def scores_wanted(assignment: Assignment) -> dict[int, int]:
 def claim_next(
     marker: Membership, assignment: Assignment, share: Share = WHOLE, passed: Collection[int] = ()
 ) -> Answer | None:
-    """Give up the marker's claims in this assignment, and claim the most urgent answer that is free."""
-    release_claims(marker, assignment)
-    while True:
-        free = waiting(assignment, share).exclude(pk__in=passed).exclude(claim__expires_at__gt=timezone.now())
-        candidates = list(free[:10])
-        if not candidates:
-            return None
-        for answer in candidates:
-            if not _take(marker, answer):
-                continue
-            # Someone may have claimed it, scored it and moved on since the list was read.
-            if waiting(assignment).filter(pk=answer.pk).exists():
-                return answer
-            release_claims(marker, assignment)
-
-
-def claim(marker: Membership, answer: Answer) -> None:
-    if not _take(marker, answer):
-        raise Conflict(_("Someone else is working on that answer."))
-
-
-def release_claims(marker: Membership, assignment: Assignment) -> None:
-    marker.claims.filter(answer__question__assignment=assignment).delete()
-
-
-def holder_of(answer: Answer) -> Membership | None:
-    return Membership.objects.filter(claims__answer=answer, claims__expires_at__gt=timezone.now()).first()
+    """The most urgent answer that is free."""
+    return claim_first(marker, assignment, waiting(assignment, share).exclude(pk__in=passed))
 
 
 def _markable(assignment: Assignment) -> QuerySet[Answer]:
@@ -121,16 +93,6 @@ def _markable(assignment: Assignment) -> QuerySet[Answer]:
     erased = assignment.authorships.filter(~Exists(remaining), member__erased_at__isnull=False)
     answers = Answer.objects.in_pool().filter(submission__assignment=assignment)
     return answers.exclude(submission__in=erased.values("submission"))
-
-
-@transaction.atomic
-def _take(marker: Membership, answer: Answer) -> bool:
-    now = timezone.now()
-    terms = {"holder": marker, "expires_at": now + CLAIM_TIME}
-    Claim.objects.bulk_create([Claim(answer=answer, **terms)], ignore_conflicts=True)
-    return bool(
-        Claim.objects.filter(Q(holder=marker) | Q(expires_at__lte=now), answer=answer).update(**terms)
-    )
 
 
 def _reasons(assignment: Assignment) -> list[When]:
@@ -177,7 +139,7 @@ def _doubts(assignment: Assignment, run: Run) -> list[When]:
     return [
         *(among(each, Reason.DISAGREEMENT) for each in disputed),
         *(among(each, Reason.WIDE) for each in wide),
-        When(submission__shuffle__lt=CHECKED_SHARE, then=Reason.RANDOM),
+        When(submission__public_id__startswith=CHECKED_INITIAL, then=Reason.RANDOM),
         *(
             among(useful.filter(question=pk)[:wanted], Reason.CALIBRATES)
             for pk, wanted in scores_wanted(assignment).items()

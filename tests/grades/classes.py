@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from peerassess.assignments.marks import plain_mark
 from peerassess.assignments.models import Assignment
+from peerassess.fields import random_id
 from peerassess.grades.preview import preview_release
 from peerassess.grades.releases import release_grades
+from peerassess.reviews.models import Score
 from peerassess.reviews.staff_scores import score_answer
 from peerassess.runs.models import AnswerResult, GraderResult, Run
 from peerassess.submissions.models import Answer
@@ -28,11 +30,17 @@ class ReviewedClass:
         self.run.answer_results.filter(answer=self.answer(student, question)).update(**fields)
 
 
+def id_spared_the_random_check():
+    return "z" + random_id()[1:]
+
+
 def make_class(course, size=4, **fields):
     """Each reviews the next two. A run gave every answer 7, and every reviewer 9."""
     assignment = make_assignment(course, "grading", **{"reviews_required": 2} | fields)
     students = make_students(course, size)
-    submissions = [make_submission(assignment, student, shuffle=0.5) for student in students]
+    submissions = [
+        make_submission(assignment, each, public_id=id_spared_the_random_check()) for each in students
+    ]
     for place, student in enumerate(students):
         for step in (1, 2):
             make_review(submissions[(place + step) % size], student)
@@ -58,7 +66,8 @@ def make_run(assignment, grade=7, accuracy=9):
                 spread=0,
             )
     for question in assignment.questions.all():
-        run.parts.create(question=question)
+        scores = Score.objects.counted().filter(answer__question=question)
+        run.parts.create(question=question, answers=question.answers.count(), peer_scores=scores.count())
         for grader_id in set(assignment.reviews.done().values_list("grader", flat=True)):
             GraderResult.objects.create(
                 run=run, question=question, grader_id=grader_id, grade=accuracy, reviews=2

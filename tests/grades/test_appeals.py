@@ -8,9 +8,10 @@ from django.utils import timezone
 from peerassess.assignments.marks import plain_mark
 from peerassess.grades.appeals import override_on_appeal, raise_appeal, rescore_on_appeal, uphold_grade
 from peerassess.grades.models import Part, ReleasedGrade
-from peerassess.grades.preview import is_outdated, preview_release
+from peerassess.grades.preview import preview_release
 from peerassess.grades.results import result_for
 from peerassess.refusals import Conflict, Refused
+from peerassess.runs.reports import changes_since
 from tests.factories import make_assignment, make_students, make_submission
 from tests.grades.classes import give_score, make_class, make_run, release
 
@@ -37,7 +38,7 @@ def test_changed_grade_reaches_the_student_and_leaves_nothing_to_release(group, 
     result = result_for(group.assignment, group.students[0])
     assert (result.appeals[0].outcome, result.appeals[0].reply) == ("changed", "You are right.")
     assert preview_release(group.assignment).changes == []
-    assert not is_outdated(group.run)
+    assert not changes_since(group.run)
 
 
 def test_a_later_run_does_not_slip_out_with_the_appeal(group, instructor):

@@ -7,7 +7,8 @@ import time_machine
 from django.db import connection
 from django.utils import timezone
 
-from peerassess.grades.queue import Reason, Share, claim, claim_next, count_by_reason, waiting
+from peerassess.grades.claims import claim
+from peerassess.grades.queue import Reason, Share, claim_next, count_by_reason, waiting
 from peerassess.refusals import Conflict
 from peerassess.reviews.feedback import flag_review
 from tests.factories import make_assignment, make_member, make_review, make_submission
@@ -28,7 +29,7 @@ def unscored_answers(course, number, **fields):
 def test_each_answer_comes_once_with_its_most_urgent_reason(course):
     group = make_class(course, 10)
     group.set_result(0, usefulness=0.9)
-    group.assignment.submissions.filter(pk=group.submissions[1].pk).update(shuffle=0.01)
+    group.assignment.submissions.filter(pk=group.submissions[1].pk).update(public_id="aaaa")
     group.set_result(2, low=1, high=10)
     group.set_result(3, spread=3, low=2, high=10)
     group.submissions[4].reviews.all().delete()

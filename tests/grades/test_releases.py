@@ -8,13 +8,14 @@ from django.utils import timezone
 from peerassess.grades import publishing, releases
 from peerassess.grades.models import Part, Release, ReleasedGrade
 from peerassess.grades.overrides import override_grade
-from peerassess.grades.preview import is_outdated, preview_release
+from peerassess.grades.preview import preview_release
 from peerassess.grades.releases import cancel_release, release_grades
 from peerassess.grades.sheets import pinned_sheet, released_grade, sheets_of
 from peerassess.grades.tasks import publish_release
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.leases import lease_review
 from peerassess.reviews.moderation import exclude_review
+from peerassess.runs.reports import changes_since
 from tests.factories import make_assignment, make_review
 from tests.grades.classes import give_score, make_class, make_run, release
 from tests.reviews.classes import finish, reviewing_class
@@ -156,22 +157,22 @@ def test_cancelling_at_the_last_moment_leaves_nothing(big_class, instructor, mon
 
 @pytest.mark.parametrize("event", ["review", "exclusion", "withdrawal", "score"])
 def test_run_is_outdated_by_what_it_did_not_read(group, instructor, event):
-    assert not is_outdated(group.run)
+    assert not changes_since(group.run)
     if event == "review":
         make_review(group.submissions[3], group.students[0])
     elif event == "exclusion":
         exclude_review(instructor, group.assignment.reviews.first())
     elif event == "withdrawal":
-        group.set_result(is_staff_scored=True)
+        group.run.parts.update(staff_scores=1)
     else:
         give_score(instructor, group.answer(), 5)
-    assert is_outdated(group.run)
+    assert changes_since(group.run)
 
 
 def test_run_is_outdated_by_a_corrected_review(course):
     assignment, (grader, _) = reviewing_class(course, 2)
     review = finish(grader, lease_review(grader, assignment), 4)
     run = make_run(assignment)
-    assert not is_outdated(run)
+    assert not changes_since(run)
     finish(grader, review, 9)
-    assert is_outdated(run)
+    assert changes_since(run)

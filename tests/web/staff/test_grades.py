@@ -200,7 +200,8 @@ def test_queries_do_not_grow_with_the_rows(db, client_of, route):
     for size in (3, 5):
         course = make_course()
         group, client = make_class(course, size), client_of(make_member(course, "instructor"))
-        group.assignment.submissions.update(shuffle=0)  # Every answer gets a random check.
+        for work in group.submissions:  # Every answer gets a random check.
+            group.assignment.submissions.filter(pk=work.pk).update(public_id=f"a{work.pk}")
         owner = course if route == "staff-gradebook" else group.assignment
         with CaptureQueriesContext(connection) as queries:
             assert group.students[-1].name in client.get(reverse(route, args=[owner.public_id])).text

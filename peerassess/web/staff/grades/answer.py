@@ -13,8 +13,9 @@ from peerassess.assignments.marks import to_hundredths
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
+from peerassess.grades.claims import holder_of
 from peerassess.grades.evidence import confirm_estimate, evidence_on
-from peerassess.grades.queue import Reason, holder_of, waiting
+from peerassess.grades.queue import Reason, waiting
 from peerassess.refusals import Refused
 from peerassess.reviews.staff_scores import Origin, score_answer, withdraw_score
 from peerassess.submissions.access import access_answer

@@ -12,8 +12,9 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
 from peerassess.grades.appeals import open_appeals
+from peerassess.grades.claims import claim, release_claims
 from peerassess.grades.models import Claim
-from peerassess.grades.queue import Reason, claim, count_by_reason, release_claims, waiting
+from peerassess.grades.queue import Reason, count_by_reason, waiting
 from peerassess.submissions.access import access_answer
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page

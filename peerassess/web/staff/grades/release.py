@@ -18,11 +18,12 @@ from peerassess.courses.models import Membership
 from peerassess.grades.access import access_student
 from peerassess.grades.grade import Missing
 from peerassess.grades.models import Release
-from peerassess.grades.preview import Preview, is_outdated, preview_release
+from peerassess.grades.preview import Preview, preview_release
 from peerassess.grades.queue import scores_wanted, waiting
 from peerassess.grades.releases import can_release, cancel_release, latest_release, release_grades
 from peerassess.refusals import Conflict
 from peerassess.runs.models import Kind, Run
+from peerassess.runs.reports import changes_since
 from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, assignment_page
 
@@ -104,7 +105,7 @@ def _state_of_run(assignment: Assignment) -> dict[str, Any]:
     return {
         "run": run,
         "on_peers_scale": run.parts.filter(staff_scores=0).exists(),
-        "is_outdated": is_outdated(run),
+        "is_outdated": bool(changes_since(run)),
         "scores_wanted": sum(scores_wanted(assignment).values()),
     }
 

@@ -12,7 +12,7 @@ from peerassess.assignments.access import access_question
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
-from peerassess.grades.queue import holder_of
+from peerassess.grades.claims import claim_first, holder_of
 from peerassess.groups.lines import unscored_twins
 from peerassess.groups.scoring import comments_to_reuse, score_by_hand
 from peerassess.groups.suggesting import most_useful_first
@@ -25,7 +25,7 @@ from peerassess.web.marking import MarkForm
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.sitting import MAX_PASSED, hides_names
 from peerassess.web.staff.groups import frame
-from peerassess.workflows.most_useful import claim_first, claim_most_useful
+from peerassess.workflows.most_useful import claim_most_useful
 
 PASSED = "groups-passed"
 
@@ -90,9 +90,8 @@ def _move_on(request: Request, question: Question) -> HttpResponse:
     if within:
         group_id = None if within == frame.UNGROUPED else next(iter(frame.ids_in([within])), None)
         inside = Q(seat__group=group_id, is_opaque=False) if group_id else Q(seat=None) | Q(is_opaque=True)
-        answer = claim_first(
-            request.member, question, most_useful_first(question).filter(inside).exclude(pk__in=passed)
-        )
+        answers = most_useful_first(question).filter(inside).exclude(pk__in=passed)
+        answer = claim_first(request.member, request.assignment, answers)
     else:
         answer = claim_most_useful(request.member, question, passed)
     if answer is None:
