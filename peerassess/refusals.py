@@ -1,6 +1,7 @@
 """How the domain says no. Pages and API show the message as it is, so it names the cause."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
@@ -20,6 +21,23 @@ class Conflict(Refused):
     """Someone else, or another tab, got there first."""
 
 
+class StaleDraft(Conflict):
+    """A draft was saved from elsewhere since this copy was loaded. It carries what is saved now."""
+
+    def __init__(self, revision: int, values: dict[str, str]) -> None:
+        super().__init__(_("Newer text was saved from another tab or device. Yours has not replaced it."))
+        self.revision = revision
+        self.values = values
+
+
+@contextmanager
+def refusing_invalid() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+
+
 def refuse_if_invalid(row: Model, exclude: Collection[str] = ()) -> None:
     """Hold a row to its model's own limits and constraints, before the database has to."""
     try:
@@ -29,12 +47,3 @@ def refuse_if_invalid(row: Model, exclude: Collection[str] = ()) -> None:
         if name != NON_FIELD_ERRORS:
             message = f"{capfirst(getattr(row._meta.get_field(name), 'verbose_name', name))}: {message}"
         raise Refused(message) from None
-
-
-class StaleDraft(Conflict):
-    """A draft was saved from elsewhere since this copy was loaded. It carries what is saved now."""
-
-    def __init__(self, revision: int, values: dict[str, str]) -> None:
-        super().__init__(_("Newer text was saved from another tab or device. Yours has not replaced it."))
-        self.revision = revision
-        self.values = values

@@ -1,11 +1,7 @@
 """Making accounts, and what their owners can change."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.validators import UnicodeUsernameValidator
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -14,15 +10,7 @@ from peerassess.accounts import links
 from peerassess.accounts.links import Purpose
 from peerassess.accounts.models import AccountLink, User
 from peerassess.fields import random_id
-from peerassess.refusals import Conflict, Refused
-
-
-@contextmanager
-def refusing_invalid() -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise Refused(" ".join(error.messages)) from None
+from peerassess.refusals import Conflict, refusing_invalid
 
 
 def new_user(*, name: str, username: str, password: str, email: str = "") -> User:

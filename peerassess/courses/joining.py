@@ -8,11 +8,10 @@ from django.utils.translation import gettext_noop
 
 from peerassess.accounts import links
 from peerassess.accounts.models import User
-from peerassess.accounts.users import refusing_invalid
 from peerassess.courses import log
 from peerassess.courses.models import Course, Membership
 from peerassess.courses.roster import lock_roster
-from peerassess.refusals import Conflict, Refused
+from peerassess.refusals import Conflict, Refused, refusing_invalid
 
 Status = Membership.Status
 

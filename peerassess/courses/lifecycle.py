@@ -9,12 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from peerassess.accounts.models import User
-from peerassess.accounts.users import refusing_invalid
 from peerassess.courses import log
 from peerassess.courses.models import Course, Membership, Role
 from peerassess.courses.roster import lock_roster
 from peerassess.fields import random_id
-from peerassess.refusals import Refused
+from peerassess.refusals import Refused, refusing_invalid
 
 SETTINGS = ("name", "term", "time_zone", "admits_anyone")
 

@@ -23,10 +23,6 @@ class Coverage:
     submissions: int
     bands: tuple[Band, ...]
 
-    @property
-    def unreviewed(self) -> int:
-        return self.bands[0].submissions
-
 
 def with_review_counts(assignment: Assignment) -> QuerySet[Submission]:
     """The pool, each with `finished`: the number of its reviews that count."""
