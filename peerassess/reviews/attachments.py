@@ -1,6 +1,5 @@
 """Who may open an attachment. It is decided here, since a review is one of the ways in."""
 
-from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -8,8 +7,8 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.reviews.gate import Barrier, barrier
 from peerassess.reviews.models import Review
-from peerassess.submissions.drafts import holder_of
-from peerassess.submissions.models import Attachment, Draft
+from peerassess.submissions.draft_access import readable_draft
+from peerassess.submissions.models import Attachment
 
 
 def access_attachment(
@@ -26,9 +25,10 @@ def access_attachment(
 
 
 def _is_author(member: Membership, assignment: Assignment, attachment: Attachment) -> bool:
-    in_draft = Q(draft__in=Draft.objects.filter(**holder_of(member, assignment)))
-    handed_in = Q(versions__submission__authors=member)
-    return Attachment.objects.filter(in_draft | handed_in, pk=attachment.pk).exists()
+    if attachment.versions.filter(submission__authors=member).exists():
+        return True
+    draft = readable_draft(member, assignment)
+    return draft is not None and draft.pk == attachment.draft_id
 
 
 def _is_reviewer(member: Membership, assignment: Assignment, attachment: Attachment) -> bool:

@@ -18,6 +18,7 @@ from peerassess.reviews.progress import progress_for
 from peerassess.submissions import attachments, drafts, handing_in
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.display import answers_for_author
+from peerassess.submissions.draft_access import readable_draft
 from peerassess.submissions.models import MAX_ANSWER_LENGTH, Attachment, Version
 
 
@@ -95,8 +96,8 @@ def get_standing(student: Membership, assignment: Assignment) -> dict[str, Any]:
 
 @operation(in_assignment(STUDENTS), gives=DraftSerializer)
 def get_draft(student: Membership, assignment: Assignment) -> dict[str, Any]:
-    draft = drafts.draft_of(student, assignment)
-    texts = drafts.texts_to_edit(draft, drafts.standing_of(student, assignment))
+    draft, standing = readable_draft(student, assignment), drafts.standing_of(student, assignment)
+    texts = drafts.texts_to_edit(draft, standing) if draft or standing.is_open else {}
     files = list(draft.attachments.defer("text")) if draft else []
     answers = [
         {

@@ -25,6 +25,7 @@ from peerassess.submissions.access import access_version
 from peerassess.submissions.attachments import LIMITS, attach, detach
 from peerassess.submissions.authors import names_of
 from peerassess.submissions.display import ShownAnswer, answers_for_author, shown_copy
+from peerassess.submissions.draft_access import readable_draft
 from peerassess.submissions.handing_in import NeedsConfirmation, hand_in
 from peerassess.submissions.models import MAX_ANSWER_LENGTH
 from peerassess.submissions.timing import hand_in_is_over, lateness_of
@@ -88,7 +89,7 @@ def typeset(request: Request, member: Membership, assignment: Assignment, questi
 
 @assignment_page(STUDENTS)
 def preview(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
-    draft = drafts.draft_of(member, assignment)
+    draft = readable_draft(member, assignment)
     if draft is None or _hides_draft(request, deadlines_for(assignment, member)):
         return redirect("work", assignment.public_id)
     names = names_of(drafts.writers_with(member, assignment))
@@ -149,7 +150,7 @@ def _page(
     standing = drafts.standing_of(member, assignment)
     own, deadlines = standing.own, standing.deadlines
     is_open = standing.is_open and not assignment.course.archived_at
-    draft = drafts.draft_of(member, assignment)
+    draft = readable_draft(member, assignment)
     is_unsent = draft and not draft.is_handed_in and (draft.texts or draft.attachments.exists())
     if hides_draft := is_unsent and _hides_draft(request, deadlines):
         draft = None

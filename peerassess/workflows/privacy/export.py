@@ -21,7 +21,7 @@ from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.grades.results import result_for
 from peerassess.reviews.models import Flag, Review
-from peerassess.submissions.drafts import holder_of
+from peerassess.submissions.draft_access import readable_draft
 from peerassess.submissions.models import Attachment, Draft, Version
 from peerassess.workflows.privacy.person import Person
 
@@ -169,7 +169,8 @@ def _staff_records(member: Membership) -> Data:
 
 
 def _drafts(member: Membership, assignment: Assignment) -> QuerySet[Draft]:
-    return assignment.drafts.filter(Q(member=member) | Q(**holder_of(member, assignment)))
+    shared = readable_draft(member, assignment)
+    return assignment.drafts.filter(Q(member=member) | Q(pk=shared and shared.pk))
 
 
 def _versions(member: Membership) -> QuerySet[Version]:
@@ -179,8 +180,9 @@ def _versions(member: Membership) -> QuerySet[Version]:
 
 
 def _uploads(member: Membership) -> QuerySet[Attachment]:
-    in_teams = Q(draft__team__members=member, draft__assignment__in_teams=True)
-    theirs = Q(uploaded_by=member) | Q(versions__in=_versions(member)) | in_teams
+    in_teams = member.course.assignments.filter(in_teams=True)
+    shared = [draft for each in in_teams for draft in _drafts(member, each)]
+    theirs = Q(uploaded_by=member) | Q(versions__in=_versions(member)) | Q(draft__in=shared)
     return (
         Attachment.objects.filter(theirs, question__assignment__course=member.course).defer("text").distinct()
     )
