@@ -127,6 +127,8 @@ class PeerScores:
                 Score(pk=old.pk, value=new.value, comment=new.comment or old.comment) for old, new in pairs
             ]
             Score.objects.bulk_update(scores, ["value", "comment", "levels"])
+            # As when a grader corrects a review, so that earlier runs are known to be out of date.
+            Review.objects.filter(scores__in=scores).update(finished_at=self.pile.now)
             Event.objects.bulk_create(
                 log.entry(
                     actor,

@@ -9,8 +9,10 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Event, Membership
 from peerassess.lms.transfers.imports import confirm_import
 from peerassess.reviews.models import Review, Score, StaffScore
+from peerassess.runs.reports import changes_since
 from peerassess.submissions.models import Answer
 from tests.factories import make_assignment, make_member, make_submission
+from tests.grades.classes import make_run
 
 FILES = {
     "questions": "question,prompt,reference\nq1,Why?,Because.\n",
@@ -149,3 +151,11 @@ def test_rows_are_written_in_bulk(import_work):
         return len(captured)
 
     assert queries(2) == queries(30)
+
+
+def test_a_score_changed_by_a_file_outdates_the_run(import_work):
+    assignment = import_work(reviews=FILES["reviews"]).assignment
+    run = make_run(assignment)
+    assert not changes_since(run)
+    import_work(assignment, reviews=FILES["reviews"].replace("q1,g,a,4", "q1,g,a,9"))
+    assert changes_since(run).reviews == 1
