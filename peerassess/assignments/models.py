@@ -137,6 +137,10 @@ class Question(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def full_title(self) -> str:
+        return f"{self.assignment} · {self}"
+
 
 class Criterion(models.Model):
     question = models.ForeignKey(Question, models.CASCADE, related_name="criteria")

@@ -23,7 +23,7 @@ def add_question(
     question = Question(assignment=assignment, position=last + 1, **fields)
     _store(question)
     set_rubric(question, rubric)
-    log.record(instructor, gettext_noop("added a question"), about=_about(question))
+    log.record(instructor, gettext_noop("added a question"), about=question.full_title)
     return question
 
 
@@ -40,7 +40,7 @@ def change_question(
         set_rubric(changed, rubric)
     weights = (before, {"weight": changed.weight}) if changed.weight != before["weight"] else (None, None)
     action = gettext_noop("changed a question")
-    log.record(instructor, action, about=_about(changed), before=weights[0], after=weights[1])
+    log.record(instructor, action, about=changed.full_title, before=weights[0], after=weights[1])
     return changed
 
 
@@ -62,7 +62,7 @@ def delete_question(instructor: Membership, question: Question) -> None:
         raise Refused(_("Students have written answers to this question, so it cannot be deleted."))
     if assignment.published_at and assignment.questions.count() == 1:
         raise Refused(_("A published assignment needs at least one question."))
-    log.record(instructor, gettext_noop("deleted a question"), about=_about(question))
+    log.record(instructor, gettext_noop("deleted a question"), about=question.full_title)
     question.delete()
 
 
@@ -74,7 +74,3 @@ def _store(question: Question) -> None:
     if question.assignment.questions.filter(title=question.title).exclude(pk=question.pk).exists():
         raise Refused(_("Another question is called “%(title)s” already.") % {"title": question.title})
     question.save()
-
-
-def _about(question: Question) -> str:
-    return f"{question.assignment} · {question}"

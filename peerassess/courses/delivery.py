@@ -8,6 +8,7 @@ from django.core.mail.backends.base import BaseEmailBackend
 from django.db.models import F, Q, QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from peerassess.accounts.opting_out import opt_out_link
 from peerassess.courses.models import Mail, Membership
@@ -84,7 +85,7 @@ def _tidy() -> None:
     withdraw(Mail.objects.filter(Q(expires_at__lte=now) | dropped | (Q(is_optional=True) & unwanted)))
     # It may have gone out just before the worker died, so only an admin sends it again.
     Mail.objects.filter(state=State.SENDING, due_at__lt=now - PRESUMED_DEAD_AFTER).update(
-        state=State.FAILED, error="The worker stopped while sending this."
+        state=State.FAILED, error=_("The worker stopped while sending this.")
     )
     Mail.objects.filter(state=State.FAILED, expires_at__lt=now - FAILURES_SHOWN_FOR).update(
         state=State.WITHDRAWN, **EMPTIED

@@ -44,7 +44,7 @@ def remember(step: Step) -> Step:
 
 def log_step(step: Step, action: str) -> None:
     details = {"answers": len(step.answers), "group": step.group and step.group.number}
-    about = f"{step.question.assignment} · {step.question}"
+    about = step.question.full_title
     log.record(step.actor, action, about=about, after={name: n for name, n in details.items() if n})
 
 

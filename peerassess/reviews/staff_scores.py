@@ -72,7 +72,7 @@ def log_scores(
     authorships = Authorship.objects.filter(submission__answers__in=answer_ids)
     for answer_id, member_id in authorships.values_list("submission__answers", "member_id"):
         authors[answer_id].append(member_id)
-    about = f"{question.assignment} · {question}"
+    about = question.full_title
     Event.objects.bulk_create(
         log.entry(actor, action, about=about, subject_id=author, before=before.get(pk), after=after.get(pk))
         for pk in answer_ids
