@@ -1,4 +1,4 @@
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -7,7 +7,8 @@ from peerassess.accounts.models import User
 from peerassess.assignments.deadlines import Phase, phase_of
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.access import Roles, access_membership
-from peerassess.courses.models import Membership
+from peerassess.courses.models import Course, Membership
+from peerassess.prepared import Prepared
 
 
 def visible_assignments(member: Membership) -> QuerySet[Assignment]:
@@ -17,12 +18,24 @@ def visible_assignments(member: Membership) -> QuerySet[Assignment]:
     return assignments.filter(published_at__isnull=False, opens_at__lte=timezone.now())
 
 
+@Prepared
+def _assignment(public_id: Value) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(public_id=public_id).order_by()
+
+
+@Prepared
+def _course(pk: Value) -> QuerySet[Course]:
+    return Course.objects.filter(pk=pk)
+
+
 def access_assignment(user: User, public_id: str, roles: Roles) -> tuple[Membership, Assignment]:
-    assignment = get_object_or_404(Assignment, public_id=public_id)
-    member = access_membership(user, roles, course_id=assignment.course_id)
+    assignment = _assignment.first(public_id)
+    if assignment is None or (course := _course.first(assignment.course_id)) is None:
+        raise Http404
+    member = access_membership(user, course, roles)
     if not member.is_staff and phase_of(assignment) == Phase.DRAFT:
         raise Http404
-    assignment.course = member.course
+    assignment.course = course
     return member, assignment
 
 

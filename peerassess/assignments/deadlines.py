@@ -7,12 +7,13 @@ from datetime import UTC, datetime, timedelta
 from math import ceil
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.models import Assignment, Extension
 from peerassess.courses.models import Course, Membership
+from peerassess.prepared import Prepared
 
 
 class Phase(models.TextChoices):
@@ -46,14 +47,17 @@ def class_deadlines(assignment: Assignment) -> Deadlines:
     return _extended(assignment, [])
 
 
+@Prepared
+def _extensions(assignment: Value, member: Value, team: Value) -> QuerySet[Extension]:
+    return Extension.objects.filter(Q(member=member) | Q(team=team), assignment=assignment)
+
+
 def deadlines_for(assignment: Assignment, member: Membership) -> Deadlines:
-    holders = Q(member=member)
-    if member.team_id:
-        holders |= Q(team_id=member.team_id)
-        if assignment.in_teams:
-            # A team hands in once, so one member's extension is the whole team's.
-            holders |= Q(member__team_id=member.team_id)
-    return _extended(assignment, list(assignment.extensions.filter(holders)))
+    extensions = _extensions.all(assignment.pk, member.pk, member.team_id)
+    if assignment.in_teams and member.team_id:
+        # A team hands in once, so one member's extension is the whole team's.
+        extensions += assignment.extensions.filter(member__team=member.team_id)
+    return _extended(assignment, extensions)
 
 
 def deadlines_by_member(assignment: Assignment, members: Iterable[Membership]) -> dict[int, Deadlines]:
@@ -64,10 +68,10 @@ def deadlines_by_member(assignment: Assignment, members: Iterable[Membership]) -
         holder = extension.member
         if holder is None:
             of_team[extension.team_id].append(extension)
-        elif assignment.in_teams and holder.team_id:
-            of_team[holder.team_id].append(extension)
         else:
             of_member[holder.pk].append(extension)
+            if assignment.in_teams and holder.team_id:
+                of_team[holder.team_id].append(extension)
     return {
         member.pk: _extended(assignment, of_member[member.pk] + of_team[member.team_id]) for member in members
     }

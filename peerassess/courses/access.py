@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet, Value
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from peerassess.accounts.models import User
 from peerassess.courses.models import Course, Membership, Role
+from peerassess.prepared import Prepared
 from peerassess.refusals import Refused
 
 Roles = frozenset[Role]
@@ -24,16 +27,21 @@ class Rule:
     roles: Roles = frozenset()
 
 
-def access_membership(user: User, roles: Roles, **course_lookup: object) -> Membership:
-    memberships = Membership.objects.active().select_related("course")
-    try:
-        return memberships.get(user=user, role__in=roles, **course_lookup)
-    except Membership.DoesNotExist:
-        raise Http404 from None
+@Prepared
+def _membership(user: Value, course: Value) -> QuerySet[Membership]:
+    return Membership.objects.active().filter(user=user, course=course)
+
+
+def access_membership(user: User, course: Course, roles: Roles) -> Membership:
+    member = _membership.first(user.pk, course.pk)
+    if member is None or member.role not in roles:
+        raise Http404
+    member.user, member.course = user, course
+    return member
 
 
 def access_course(user: User, public_id: str, roles: Roles) -> Membership:
-    return access_membership(user, roles, course__public_id=public_id)
+    return access_membership(user, get_object_or_404(Course, public_id=public_id), roles)
 
 
 def access_member(staff: Membership, member_id: int) -> Membership:

@@ -5,14 +5,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
+from peerassess.prepared import Prepared
 from peerassess.reviews.models import FormerTeam, Separation
 from peerassess.submissions.models import Authorship, Submission
 
 Sections = Assignment.Sections
+
+
+@Prepared
+def _own_or_kept_apart(member: Value, assignment: Value) -> QuerySet[Authorship]:
+    themself = Membership.objects.filter(pk=member).values("pk")
+    people = themself.union(
+        Separation.objects.filter(first=member).values("second"),
+        Separation.objects.filter(second=member).values("first"),
+        all=True,
+    )
+    return Authorship.objects.filter(assignment=assignment, member__in=people)
 
 
 def barred_work(member: Membership, assignment: Assignment) -> set[int]:
@@ -21,18 +33,16 @@ def barred_work(member: Membership, assignment: Assignment) -> set[int]:
     Those are their own, those of anyone they must not meet and, where teams hand in, those of their
     present and past teams and of their present teammates.
     """
-    pairs = Separation.objects.filter(Q(first=member) | Q(second=member)).values_list("first_id", "second_id")
-    people = {member.pk}.union(*pairs)
-    barred: set[int] = set()
+    barred = {each.submission_id for each in _own_or_kept_apart.all(member.pk, assignment.pk)}
     if assignment.in_teams:
         teams = list(member.former_teams.values_list("team_id", flat=True))
         if member.team_id:
             teams.append(member.team_id)
-            people.update(Membership.objects.filter(team_id=member.team_id).values_list("pk", flat=True))
+            teammates = assignment.authorships.filter(member__team=member.team_id)
+            barred.update(teammates.values_list("submission_id", flat=True))
         barred.update(member.former_submissions.filter(assignment=assignment).values_list("pk", flat=True))
         barred.update(assignment.submissions.filter(team_id__in=teams).values_list("pk", flat=True))
-    written = Authorship.objects.filter(assignment=assignment, member_id__in=people)
-    return barred.union(written.values_list("submission_id", flat=True))
+    return barred
 
 
 def may_review(member: Membership, assignment: Assignment, submission_id: int) -> bool:

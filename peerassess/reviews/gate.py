@@ -9,6 +9,7 @@ from peerassess.assignments.deadlines import Deadlines, Phase, deadlines_for, ph
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
+from peerassess.submissions.access import own_submission
 from peerassess.submissions.models import Submission
 from peerassess.submissions.timing import can_hand_in
 
@@ -38,10 +39,10 @@ def begin_reviewing(member: Membership, assignment: Assignment) -> None:
 
 def _own_work(member: Membership, assignment: Assignment) -> list[Submission]:
     """What they handed in and, if they have changed teams since, what their new team did."""
-    work = Submission.objects.standing().only("final_at", "frozen_at", "team_id")
-    own = list(work.filter(authorships__assignment=assignment, authorships__member=member))
+    written = own_submission(member, assignment)
+    own = [written] if written and written.withdrawn_at is None else []
     if assignment.in_teams and member.team_id and member.team_id not in {each.team_id for each in own}:
-        own += work.filter(assignment=assignment, team_id=member.team_id)
+        own += assignment.submissions.standing().filter(team_id=member.team_id)
     return own
 
 

@@ -1,19 +1,20 @@
 """The one draft of a student or team. A save names the revision it started from, so none is lost unseen."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.deadlines import Deadlines, class_deadlines, deadlines_for
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.access import refuse_if_archived
 from peerassess.courses.models import Membership
 from peerassess.markup import checked_text
+from peerassess.prepared import Prepared
 from peerassess.refusals import Refused, StaleDraft
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.models import MAX_ANSWER_LENGTH, Attachment, Draft, Submission
@@ -93,6 +94,11 @@ def refuse_if_closed(standing: Standing) -> None:
     )
 
 
+@Prepared
+def questions_to_answer(assignment: Value) -> QuerySet[Question]:
+    return Question.objects.filter(assignment=assignment).only("title", "takes_attachments")
+
+
 def save_draft(member: Membership, assignment: Assignment, texts: Mapping[int, str], revision: int) -> int:
     """Replace the draft's text, given by question id, and return its new revision. An empty draft's is 0."""
     refuse_if_archived(assignment.course)
@@ -100,7 +106,7 @@ def save_draft(member: Membership, assignment: Assignment, texts: Mapping[int, s
     deadlines = class_deadlines(assignment)
     if timezone.now() > deadlines.closes_at or not can_hand_in(assignment, deadlines, None):
         open_standing(member, assignment)
-    stored = stored_texts(texts, assignment.questions.order_by().values_list("pk", flat=True))
+    stored = stored_texts(texts, questions_to_answer.all(assignment.pk))
     current = Draft.objects.filter(**holder_of(member, assignment), revision=revision).exclude(texts=stored)
     if current.update(texts=stored, revision=revision + 1, saved_at=timezone.now(), is_handed_in=False):
         return revision + 1
@@ -111,8 +117,16 @@ def save_draft(member: Membership, assignment: Assignment, texts: Mapping[int, s
     return draft.revision
 
 
+@Prepared
+def _locked(assignment: Value, member: Value, team: Value) -> QuerySet[Draft]:
+    held = Q(assignment=assignment, member=member) | Q(assignment=assignment, team=team)
+    return Draft.objects.select_for_update().filter(held)
+
+
 def locked_draft(member: Membership, assignment: Assignment) -> Draft:
-    return Draft.objects.select_for_update().get_or_create(**holder_of(member, assignment))[0]
+    holder = holder_of(member, assignment)
+    draft = _locked.first(assignment.pk, holder.get("member_id"), holder.get("team_id"))
+    return draft or Draft.objects.select_for_update().get_or_create(**holder)[0]
 
 
 def revise(draft: Draft, stored: dict[str, str], revision: int | None) -> None:
@@ -125,7 +139,7 @@ def revise(draft: Draft, stored: dict[str, str], revision: int | None) -> None:
     draft.saved_at, draft.is_handed_in = timezone.now(), False
 
 
-def stored_texts(texts: Mapping[int, str], question_ids: Collection[int]) -> dict[str, str]:
-    if not texts.keys() <= set(question_ids):
+def stored_texts(texts: Mapping[int, str], questions: Iterable[Question]) -> dict[str, str]:
+    if not texts.keys() <= {question.pk for question in questions}:
         raise Refused(_("The assignment's questions have changed. Copy your text and reload the page."))
     return {str(pk): checked_text(text, MAX_ANSWER_LENGTH) for pk, text in sorted(texts.items()) if text}

@@ -61,8 +61,8 @@ def hand_in(
     """
     arrived_at = timezone.now()  # Waiting for a lock on deadline night makes nobody's work late.
     refuse_if_archived(assignment.course)
-    questions = list(assignment.questions.only("assignment", "title", "takes_attachments"))
-    stored = drafts.stored_texts(texts, [question.pk for question in questions])
+    questions = drafts.questions_to_answer.all(assignment.pk)
+    stored = drafts.stored_texts(texts, questions)
     for question in questions:
         try:
             check_markdown(stored.get(str(question.pk), ""))
@@ -109,7 +109,7 @@ def accept_draft(staff: Membership, assignment: Assignment, student: Membership,
         raise Refused(reason)
     if draft.revision != revision:
         raise Conflict(_("The draft has changed since you opened it. Read it again first."))
-    entries = _entries(draft, list(assignment.questions.all()))
+    entries = _entries(draft, drafts.questions_to_answer.all(assignment.pk))
     writers = drafts.writers_with(student, assignment)
     submission = _submission(student, assignment, standing, writers, draft.saved_at)
     version = _add_version(submission, draft, entries, by=staff)
