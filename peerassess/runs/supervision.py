@@ -1,6 +1,7 @@
 """A worker's side of a run: it computes in a child process, vouches for it, and kills it when it must."""
 
 import logging
+import os
 import sys
 import threading
 from time import monotonic
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1.0
 # A process takes seconds to start, in which one that is running gets through many small questions.
 SECONDS_BEFORE_HELP = 4.0
+NICENESS = 10  # When the processors are busy, students' requests come first.
 worker_is_stopping = threading.Event()
 
 
@@ -48,6 +50,8 @@ def _supervise(attempt: Attempt, *, prepare: bool) -> None:
     child = spawn(f"{__name__}.compute", attempt.run_id, attempt.number, prepare)
     ask_for_help_at = monotonic() + SECONDS_BEFORE_HELP
     try:
+        if sys.platform != "win32" and child.pid:
+            os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + NICENESS)
         while child.is_alive() and not worker_is_stopping.is_set():
             try:
                 if not attempt.beat():
