@@ -10,6 +10,9 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from peerassess.celery import app
+from peerassess.tables import MAX_BYTES
+
+MAX_REQUEST_BYTES = MAX_BYTES + 10 * 2**20  # The largest file to import, and the form around it.
 
 
 def web(listener: socket.socket) -> None:
@@ -20,6 +23,7 @@ def web(listener: socket.socket) -> None:
         sockets=[listener],
         threads=8,
         connection_limit=1000,
+        max_request_body_size=MAX_REQUEST_BYTES,
         asyncore_use_poll=True,
         clear_untrusted_proxy_headers=False,  # The settings decide whether to believe a proxy.
     )
