@@ -1,4 +1,5 @@
 import os
+import signal
 
 import click
 import django
@@ -12,6 +13,7 @@ PARTS = ("ratios", "university", "one-machine")
 @click.option("--seconds", type=click.IntRange(60), default=300, show_default=True, help="Of each crowd.")
 @click.option("--rounds", type=click.IntRange(1, 25), default=15, show_default=True, help="For the ratios.")
 def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     from benchmarks.load.crowd import let_crowd_in

@@ -52,22 +52,23 @@ def let_crowd_in(site: Site, course: Course, seconds: int) -> list[str]:
     }
     command = [sys.executable, "-m", "locust", "--headless", "--only-summary"]
     command += [f"--{name}={value}" for name, value in options.items()]
-    log = site.folder / "locust.log"
+    log, runs = site.folder / "locust.log", course.graded.runs.filter(kind=Kind.GRADING)
     with log.open("w") as output:
         locust = subprocess.Popen(command, env=os.environ | {"LOAD_PLAN": plan}, stdout=output, stderr=output)
-        while locust.poll() is None:
-            if not course.graded.runs.active().exists():
-                start_run(course.graded, Kind.GRADING)
-            time.sleep(0.5)
+        try:
+            while locust.poll() is None:
+                if not runs.active().exists():
+                    start_run(course.graded, Kind.GRADING)
+                time.sleep(0.5)
+        finally:
+            locust.kill()
 
     print(f"{'':26}{'requests':>9}{'errors':>7}{'p50 ms':>8}{'p95 ms':>8}")
     for row in csv.DictReader((site.folder / "locust_stats.csv").read_text().splitlines()):
         counts = f"{row['Request Count']:>9}{row['Failure Count']:>7}"
         print(f"{row['Name']:26}{counts}{row['50%']:>8}{row['95%']:>8}")
-    runs = course.graded.runs
-    print(
-        f"Grading runs meanwhile: {runs.count()} begun, {runs.filter(state=Run.State.FINISHED).count()} done"
-    )
+    finished = runs.filter(state=Run.State.FINISHED).count()
+    print(f"Grading runs meanwhile: {runs.count()} begun, {finished} finished")
 
     faults = [f"Requests failed:\n{log.read_text()[-3000:]}"] if locust.returncode else []
     faults += [f"{run} failed: {run.error}" for run in runs.filter(state=Run.State.FAILED)]
@@ -82,14 +83,16 @@ def _discrepancies(course: Course, ledgers: dict[str, dict[str, Any]]) -> list[s
         stored = {
             "revision": draft.revision,
             "draft": draft.texts[key],
+            "answer": work.answers.get().text,
             "hand_ins": [version.texts[key] for version in work.versions.all()],
             "reviews": {
                 review.public_id: next(([each.comment, each.levels] for each in review.scores.all()), None)
                 for review in course.reviewing.reviews.filter(grader=member_id)
             },
         }
-        if stored != ledgers[str(member_id)] or work.answers.get().text != stored["hand_ins"][-1]:
-            faults.append(f"What is stored for member {member_id} is not what was acknowledged.")
+        ledger = ledgers[str(member_id)] | {"answer": ledgers[str(member_id)]["hand_ins"][-1]}
+        if differing := [name for name, value in stored.items() if value != ledger[name]]:
+            faults.append(f"Member {member_id}: not stored as acknowledged: {', '.join(differing)}.")
     counted = course.reviewing.submissions.annotate(found=Count("reviews"))
     if wrong := counted.exclude(load=F("found")).count():
         faults.append(f"{wrong} submissions have miscounted their reviews.")

@@ -3,6 +3,8 @@
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -30,11 +32,12 @@ class Evening(SequentialTaskSet):
                 response.failure(f"{response.status_code} instead of {status}")
         return response
 
-    def act(self, name: str, path: str, form: dict[str, Any]) -> str:
-        """Post a form and, as a browser would, load the page that follows."""
+    @contextmanager
+    def acknowledged(self, name: str, path: str, form: dict[str, Any]) -> Iterator[str]:
+        """Post a form, yield where it leads and then, as a browser would, load that page."""
         following = self.send(name, path, 302, form).headers["Location"]
+        yield following
         self.send(f"page after {name}", following, 200)
-        return following
 
     def typed(self) -> dict[str, Any]:
         return {PLAN["answer_field"]: self.ledger["draft"], "revision": self.ledger["revision"]}
@@ -42,27 +45,26 @@ class Evening(SequentialTaskSet):
     @task(2)
     def autosave(self) -> None:
         self.ledger["draft"] += "".join(f"word{self.random.randrange(3000)}, " for _ in range(25)) + "so."
-        self.ledger["revision"] = self.send("autosave", PLAN["autosave"], 200, self.typed()).json()[
-            "revision"
-        ]
+        saved = self.send("autosave", PLAN["autosave"], 200, self.typed())
+        self.ledger["revision"] = saved.json()["revision"]
 
     @task
     def hand_in(self) -> None:
-        self.act("hand in", PLAN["work"], self.typed() | {"action": "hand-in"})
-        self.ledger["hand_ins"].append(self.ledger["draft"])
+        with self.acknowledged("hand in", PLAN["work"], self.typed() | {"action": "hand-in"}):
+            self.ledger["hand_ins"].append(self.ledger["draft"])
 
     @task
     def lease(self) -> None:
-        self.sheet = self.act("next review", PLAN["next"], {"review": ""})
-        self.review_id = self.sheet.split("/")[-2]
-        self.ledger["reviews"][self.review_id] = None
+        with self.acknowledged("next review", PLAN["next"], {"review": ""}) as sheet:
+            self.sheet, self.review_id = sheet, sheet.split("/")[-2]
+            self.ledger["reviews"][self.review_id] = None
 
     @task
     def finish(self) -> None:
         comment = f"Written at {time.time()}"
         levels = {field: self.random.choice(ids) for field, ids in PLAN["levels"].items()}
-        self.act("finish review", self.sheet, levels | {PLAN["comment_field"]: comment})
-        self.ledger["reviews"][self.review_id] = [comment, sorted(levels.values())]
+        with self.acknowledged("finish review", self.sheet, levels | {PLAN["comment_field"]: comment}):
+            self.ledger["reviews"][self.review_id] = [comment, sorted(levels.values())]
 
 
 class Student(FastHttpUser):
