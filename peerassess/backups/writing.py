@@ -12,8 +12,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import msgspec
 from django.conf import settings
-from django.db import connection, transaction
-from django.db.backends.sqlite3.base import DatabaseWrapper as SQLite
 from django.db.models import Model
 from django.utils import timezone
 from django.utils.duration import duration_iso_string
@@ -22,6 +20,7 @@ from peerassess.backups import schema
 from peerassess.backups.manifest import ATTACHMENTS, FORMAT, MANIFEST, Manifest, Table, member_for
 from peerassess.refusals import Refused
 from peerassess.submissions.models import Attachment
+from peerassess.transactions import one_moment
 
 
 def write_backup(file: IO[bytes], progress: Callable[[float], None]) -> Manifest:
@@ -45,7 +44,7 @@ def _snapshot_with_its_files(archive: ZipFile) -> Iterator[None]:
     """Files last as long as their row, so those of a row seen before and after were copied whole."""
     copied: set[str] = set()
     while True:
-        with _snapshot():
+        with one_moment():
             wanted = set(Attachment.objects.values_list("public_id", flat=True)) - copied
             if not wanted:
                 yield
@@ -55,20 +54,6 @@ def _snapshot_with_its_files(archive: ZipFile) -> Iterator[None]:
                 for path in Path(settings.MEDIA_ROOT, ATTACHMENTS, public_id).iterdir():
                     archive.write(path, f"{ATTACHMENTS}/{public_id}/{path.name}", ZIP_STORED)
         copied |= wanted
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    database = transaction.get_connection()
-    if isinstance(database, SQLite):
-        database.transaction_mode = "DEFERRED"  # Or it would take the one lock that writers need.
-    try:
-        with transaction.atomic(), connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
-    finally:
-        connection.close()  # The next one is opened as the settings say.
 
 
 def _write_table(archive: ZipFile, model: type[Model]) -> Table:

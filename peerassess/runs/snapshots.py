@@ -4,8 +4,6 @@ Texts are not copied. Answers in the pool are final, and what is erased there is
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -14,7 +12,6 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from django.db import connection, transaction
 from django.db.models import FloatField
 from django.db.models.functions import Cast
 from django.utils import timezone
@@ -26,6 +23,7 @@ from peerassess.reviews.models import Score
 from peerassess.reviews.staff_scores import calibrating_scores
 from peerassess.runs.models import Part, Snapshot
 from peerassess.submissions.names import Names
+from peerassess.transactions import one_moment
 
 PEER_SCORE = np.dtype([("grader", "<i8"), ("answer", "<i8"), ("score", "<f8")])
 STAFF_SCORE = np.dtype([("answer", "<i8"), ("score", "<f8")])
@@ -70,13 +68,13 @@ def inputs_of(part: Part) -> Inputs:
 
 def current_inputs(question: Question) -> Inputs:
     """What a run would be given now."""
-    with _one_moment():
+    with one_moment():
         return _unpack(_capture(question), question)
 
 
 def take_snapshots(assignment: Assignment) -> tuple[datetime, list[Snapshot]]:
     """Unsaved snapshots, each with its unsaved part, of the questions that have answers."""
-    with _one_moment():
+    with one_moment():
         moment = timezone.now()
         # By the moment and not the clock: a deadline may pass between two questions.
         snapshots = [_capture(question, moment) for question in assignment.questions.all()]
@@ -121,24 +119,3 @@ def _writers_by_submission(question: Question) -> dict[int, list[Any]]:
             if row.user__name is not None:
                 writers[row[0]].append(row._replace(name=row.user__name, email=row.user__email))
     return writers
-
-
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    """A transaction whose queries all see the same data, and that holds up no writer."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "postgresql":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
-    else:
-        # Our SQLite transactions begin by taking the one write lock; this one must not.
-        connection.ensure_connection()
-        sqlite: Any = connection
-        usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
-        try:
-            with transaction.atomic():
-                yield
-        finally:
-            sqlite.transaction_mode = usual
