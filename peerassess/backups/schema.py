@@ -22,7 +22,7 @@ def unknown_among(migrations: Iterable[Migration]) -> set[Migration]:
 
 def models_after(migrations: Iterable[Migration]) -> dict[str, type[Model]]:
     """By table, with those that Django makes for many-to-many fields."""
-    apps = MigrationLoader(None).project_state(list(migrations)).apps  # type: ignore[arg-type]
+    apps = MigrationLoader(None).project_state(list(migrations)).apps
     models = apps.get_models(include_auto_created=True)
     return {model._meta.db_table: model for model in models if not model._meta.proxy}
 

@@ -10,9 +10,10 @@ from peerassess.tables import TableError
 
 @contextmanager
 def reporting_errors(*also: type[Exception]) -> Iterator[None]:
+    expected: tuple[type[Exception], ...] = (TableError, *also)
     try:
         yield
-    except (TableError, *also) as error:
+    except expected as error:
         raise click.ClickException(str(error)) from error
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)

@@ -79,6 +79,6 @@ def _lines(
 
 
 def _with_legend(figure: Figure) -> Figure:
-    if lines := {line.get_label(): line for axes in figure.axes for line in axes.lines}:
+    if lines := {str(line.get_label()): line for axes in figure.axes for line in axes.lines}:
         figure.legend(lines.values(), lines, loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -25,7 +25,7 @@ def access_attachment(
 
 
 def _is_author(member: Membership, assignment: Assignment, attachment: Attachment) -> bool:
-    if attachment.versions.filter(submission__authors=member).exists():
+    if Attachment.objects.filter(pk=attachment.pk, versions__submission__authors=member).exists():
         return True
     draft = readable_draft(member, assignment)
     return draft is not None and draft.pk == attachment.draft_id

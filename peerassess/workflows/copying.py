@@ -34,7 +34,8 @@ def days_until(assignment: Assignment, opening_day: date) -> int:
 def copy_assignment(instructor: Membership, original: Assignment, *, title: str, days: int) -> Assignment:
     """A draft in the instructor's course, with every date `days` later at the same time of day."""
     refuse_if_archived(instructor.course)
-    settings = model_to_dict(original, exclude=LEFT_BEHIND) | {"title": title}
+    settings = model_to_dict(original, exclude=LEFT_BEHIND)
+    settings["title"] = title
     for name in DATES:
         if settings[name]:
             shifted = days_later(settings[name], days, original.course).astimezone(original.course.zone)
