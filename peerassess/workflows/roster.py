@@ -17,6 +17,7 @@ from peerassess.reviews.loads import free_leases
 from peerassess.reviews.models import FormerTeam, Review
 from peerassess.submissions.models import Submission
 from peerassess.submissions.timing import sync_final_at
+from peerassess.workflows.timing import keep_team_extensions
 
 Status = Membership.Status
 
@@ -30,6 +31,7 @@ def save_roster(instructor: Membership, entries: Sequence[Entry]) -> Saved:
             FormerTeam(member=member, team_id=team_id) for member, team_id in saved.moved.items() if team_id
         ]
         FormerTeam.objects.bulk_create(left, BATCH_SIZE, ignore_conflicts=True)
+        keep_team_extensions(saved.moved)
         under_way = Review.objects.peer().unfinished().filter(assignment__course=instructor.course)
         concerned = {pk for pair in under_way.values_list("grader", "submission__authors") for pk in pair}
         for member in saved.moved:

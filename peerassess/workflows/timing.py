@@ -1,9 +1,12 @@
 """Moving deadlines, for the class or for some, together with the work that follows them."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.forms.models import model_to_dict
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -54,6 +57,23 @@ def extend_by_days(
     _set_extension(instructor, assignment, holder, submit_by, review_by, waives_penalty, reason)
 
 
+def keep_team_extensions(left: Mapping[Membership, int | None]) -> None:
+    """Whoever leaves a team, given by id, keeps the extra time that it had for work done alone.
+
+    Otherwise forming new teams would make their earlier work late.
+    """
+    begun = Extension.objects.filter(
+        team__in=set(left.values()), assignment__in_teams=False, assignment__submit_by__lt=timezone.now()
+    )
+    for of_team in begun:
+        for member in (member for member, team_id in left.items() if team_id == of_team.team_id):
+            own, _is_new = member.extensions.get_or_create(assignment_id=of_team.assignment_id)
+            own.submit_by = max(filter(None, [own.submit_by, of_team.submit_by]), default=None)
+            own.review_by = max(filter(None, [own.review_by, of_team.review_by]), default=None)
+            own.waives_penalty |= of_team.waives_penalty
+            own.save()
+
+
 def days_granted(assignment: Assignment, extension: Extension) -> tuple[int, int]:
     """For handing in, and for reviewing."""
 
@@ -102,5 +122,5 @@ def _set_extension(
     )
 
 
-def _held_by(holder: Membership | Team) -> dict[str, Membership | Team]:
+def _held_by(holder: Membership | Team) -> dict[str, Any]:
     return {"team" if isinstance(holder, Team) else "member": holder}

@@ -5,8 +5,11 @@ from django.utils import timezone
 
 from peerassess.assignments.deadlines import class_deadlines, deadlines_by_member, deadlines_for, phase_of
 from peerassess.courses.models import Team
+from peerassess.courses.roster import Entry
+from peerassess.submissions.timing import lateness_by_submission
+from peerassess.workflows.roster import save_roster
 from peerassess.workflows.timing import extend_by_days
-from tests.factories import AGE_IN_PHASE, make_assignment, make_member
+from tests.factories import AGE_IN_PHASE, make_assignment, make_member, make_submission
 
 
 @pytest.mark.parametrize("phase", AGE_IN_PHASE)
@@ -53,3 +56,18 @@ def test_a_team_shares_a_members_extension_only_when_it_hands_in_together(
     assert in_bulk == {member.pk: deadlines_for(assignment, member) for member in members}
     extra = [(each.submit_by - assignment.submit_by) / timedelta(days=1) for each in in_bulk.values()]
     assert [round(days) for days in extra] == expected
+
+
+@pytest.mark.parametrize(("in_teams", "holder"), [(True, "member"), (True, "team"), (False, "team")])
+def test_new_teams_do_not_make_earlier_work_late(course, instructor, in_teams, holder):
+    team = course.teams.create(name="Owls")
+    extended, teammate = make_member(course, team=team), make_member(course, team=team)
+    assignment = make_assignment(course, "grading", in_teams=in_teams, late_penalty=10)
+    authors, at = [extended, teammate] if in_teams else [extended], assignment.submit_by + timedelta(days=2)
+    work = make_submission(assignment, *authors, team=team if in_teams else None, handed_in_at=at)
+    assert lateness_by_submission(assignment).keys() == {work.pk}
+    extend_by_days(instructor, assignment, team if holder == "team" else extended, hand_in_days=3)
+
+    save_roster(instructor, [Entry(extended.pk, team="Larks"), Entry(teammate.pk, team="Wrens")])
+
+    assert lateness_by_submission(assignment) == {}
