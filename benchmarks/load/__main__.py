@@ -23,7 +23,8 @@ def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int) -> No
     faults, parts = [], parts or PARTS
     if "ratios" in parts:
         print(f"PostgreSQL and Redis: a small course of 100 and a large one of {students:,}", flush=True)
-        with site_with_course(100, 100) as small, site_with_course(students, 100) as large:
+        alone = ("--only", "web")  # No scheduled run computes during one measurement and not the next.
+        with site_with_course(100, 100, *alone) as small, site_with_course(students, 100, *alone) as large:
             faults += compare(small, large, rounds)
     for part, acting in (("university", 500), ("one-machine", 100)):
         if part in parts:

@@ -12,23 +12,24 @@ from tests.services.servers import Postgres, Redis
 from tests.services.site import Site
 
 WEB_PROCESSES = max(2, min(os.cpu_count() or 2, 4))
+ERRORS_SHOWN = 5
 
 
 @contextmanager
 def site_with_course(
-    size: int, acting: int, *, on_one_machine: bool = False
+    size: int, acting: int, *options: str, on_one_machine: bool = False
 ) -> Iterator[tuple[Site, Course]]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="peerassess-load-")))
         if on_one_machine:
-            site, options = Site(folder), []
+            site = Site(folder)
         else:
             postgres = Postgres(durable=True)
             stack.callback(postgres.remove)
             redis = Redis(folder)
             stack.callback(redis.stop)
             site = Site(folder, postgres.new_database(), redis.url)
-            options = ["--processes", str(WEB_PROCESSES)]
+            options += ("--processes", str(WEB_PROCESSES))
         site.environment |= {"DJANGO_SETTINGS_MODULE": "benchmarks.load.settings"}
         stack.callback(_close_quietly, site)
         site.command("migrate").check_returncode()
@@ -41,4 +42,5 @@ def site_with_course(
 def _close_quietly(site: Site) -> None:
     with redirect_stdout(StringIO()) as log:
         site.close()
-    print(*(line for line in log.getvalue().splitlines() if '"level": "ERROR"' in line), sep="\n")
+    errors = [line for line in log.getvalue().splitlines() if '"level": "ERROR"' in line]
+    print(*errors[:ERRORS_SHOWN], sep="\n")
