@@ -93,7 +93,6 @@ class Step(models.Model):
     question = models.ForeignKey(Question, models.CASCADE, related_name="steps")
     actor = models.ForeignKey(Membership, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
-    taken_at = models.DateTimeField(default=timezone.now)
     answers = models.JSONField(default=list)  # Ids of those it changed.
     group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="steps")
     changes = models.JSONField(default=dict, encoder=DjangoJSONEncoder)

@@ -50,7 +50,6 @@ class Review(models.Model):
     grader = models.ForeignKey(Membership, models.CASCADE, related_name="reviews")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.PEER)
     state = models.CharField(max_length=10, choices=State, default=State.LEASED)
-    leased_at = models.DateTimeField(default=timezone.now)
     # A review that was allocated beforehand shows nothing, and may move, until its grader opens it.
     opened_at = models.DateTimeField(null=True, blank=True)
     is_manual = models.BooleanField(default=False)

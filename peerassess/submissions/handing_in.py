@@ -111,7 +111,7 @@ def accept_draft(staff: Membership, assignment: Assignment, student: Membership,
         raise Conflict(_("The draft has changed since you opened it. Read it again first."))
     entries = _entries(draft, drafts.questions_to_answer.all(assignment.pk))
     writers = drafts.writers_with(student, assignment)
-    submission = _submission(student, assignment, standing, writers, draft.saved_at)
+    submission = _submission(student, assignment, standing, writers, draft.saved_at, timezone.now())
     version = _add_version(submission, draft, entries, by=staff)
     after = {"receipt": version.public_id}
     log.record(staff, gettext_noop("accepted a draft"), about=assignment, subject_id=student.pk, after=after)
@@ -160,14 +160,20 @@ def _warnings(assignment: Assignment, entries: list[_Entry], names: Names) -> li
 
 
 def _submission(
-    member: Membership, assignment: Assignment, standing: Standing, writers: list[Membership], at: datetime
+    member: Membership,
+    assignment: Assignment,
+    standing: Standing,
+    writers: list[Membership],
+    at: datetime,
+    accepted_at: datetime | None = None,
 ) -> Submission:
     submission = standing.target or Submission(
         assignment=assignment, team_id=drafts.team_id_of(member, assignment)
     )
     fields = {
         "handed_in_at": at,
-        "final_at": final_at(standing.deadlines, at),
+        "accepted_at": accepted_at,
+        "final_at": final_at(standing.deadlines, accepted_at or at),
         "section_id": member.section_id,
         "withdrawn_at": None,
     }

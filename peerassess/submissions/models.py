@@ -37,7 +37,8 @@ class Submission(models.Model):
     section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True, related_name="+")
     label = models.CharField(max_length=200, blank=True)  # Its id in the file it was imported from.
     handed_in_at = models.DateTimeField(default=timezone.now)
-    # When it enters the pool: at its authors' own deadline, or at hand-in if it was late.
+    accepted_at = models.DateTimeField(null=True, blank=True)  # Of a draft that staff handed in.
+    # When it enters the pool: at its authors' own deadline, or on arrival if that was later.
     final_at = models.DateTimeField(default=timezone.now)
     # When someone first began to grade it. From then on no extension reopens it.
     frozen_at = models.DateTimeField(null=True, blank=True)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from peerassess.assignments.deadlines import Deadlines, class_deadlines, deadlines_by_member
@@ -46,8 +47,8 @@ def hand_in_is_over(assignment: Assignment) -> bool:
     return assignment.published_at is not None and timezone.now() > max(ends)
 
 
-def final_at(deadlines: Deadlines, handed_in_at: datetime) -> datetime:
-    return max(deadlines.closes_at, handed_in_at)
+def final_at(deadlines: Deadlines, arrived_at: datetime) -> datetime:
+    return max(deadlines.closes_at, arrived_at)
 
 
 def sync_final_at(assignment: Assignment) -> None:
@@ -56,8 +57,9 @@ def sync_final_at(assignment: Assignment) -> None:
     deadlines = deadlines_by_submission(assignment)
     moved: dict[datetime, list[int]] = {}
     with transaction.atomic():
-        for pk, handed_in_at, before in unfrozen.values_list("pk", "handed_in_at", "final_at"):
-            if pk in deadlines and (after := final_at(deadlines[pk], handed_in_at)) != before:
+        rows = unfrozen.values_list("pk", Coalesce("accepted_at", "handed_in_at"), "final_at")
+        for pk, arrived_at, before in rows:
+            if pk in deadlines and (after := final_at(deadlines[pk], arrived_at)) != before:
                 moved.setdefault(after, []).append(pk)
         for moment, ids in moved.items():
             for start in range(0, len(ids), BATCH_SIZE):

@@ -153,7 +153,6 @@ class PeerScores:
                 submission_id=work.submission.pk,
                 grader_id=grader.member.pk,
                 state=Review.State.FINISHED,
-                leased_at=now,
                 opened_at=now,
                 finished_at=now,
             )
