@@ -1,0 +1,20 @@
+"""`python -m tests.stored.keep_release` adds this version's backup to those that must open for ever."""
+
+import os
+from importlib.metadata import version
+from pathlib import Path
+
+import django
+from django.core.management import call_command
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    os.environ.pop("TEST_DATABASE_URL", None)
+    django.setup()
+    from peerassess.backups.writing import write_backup
+    from tests.tour.course import FullCourse
+
+    call_command("migrate", verbosity=0)
+    FullCourse()
+    with Path(__file__).with_name(f"{version('peerassess')}.zip").open("xb") as file:
+        write_backup(file, lambda done: None)

@@ -1,0 +1,65 @@
+"""What each release stored, opened by this version: its tables are rebuilt, filled, and then migrated."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.submissions.models import Attachment
+from tests.pages import text_of
+
+RELEASES = ["0.1.0"]
+
+
+def contents(backup):
+    """Each table's rows by column, and the files."""
+    with ZipFile(backup) as archive:
+        tables = {
+            name: [
+                dict(zip(table["columns"], json.loads(line), strict=True))
+                for line in archive.open(f"tables/{name}.jsonl")
+            ]
+            for name, table in json.loads(archive.read("manifest.json"))["tables"].items()
+        }
+        return tables, {name: archive.read(name) for name in archive.namelist() if "attachments/" in name}
+
+
+def page(member, route, *ids):
+    client = Client()
+    client.force_login(member.user)
+    return client.get(reverse(route, args=ids))
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_it_opens_whole(release, either_site, settings, tmp_path):
+    kept, again = Path(__file__).with_name(f"{release}.zip"), tmp_path / "again.zip"
+    for command in (("restore", kept), ("backup", again)):
+        outcome = either_site.command(*command)
+        assert outcome.returncode == 0, outcome.stderr
+
+    # A migration that moves or reshapes a column has to account for it here.
+    (tables, files), (tables_now, files_now) = contents(kept), contents(again)
+    assert files_now == files
+    for name, rows in tables.items():
+        assert len(tables_now[name]) == len(rows), name
+        for row, row_now in zip(rows, tables_now[name], strict=True):
+            assert {column: row_now[column] for column in row} == row, name
+
+    settings.MEDIA_ROOT = either_site.folder / "files"
+    student, instructor = (
+        Membership.objects.get(student_id="S73190"),
+        Membership.objects.get(role="instructor"),
+    )
+    released = Assignment.objects.get(title="Search").public_id
+    assert "Please read my proof again." in text_of(page(student, "result", released))
+    proof = Attachment.objects.get(question__assignment__public_id=released).public_id
+    assert page(student, "attachment-original", released, proof).getvalue().startswith(b"%PDF")
+    assert "Zorvath Quillfeather" in text_of(page(instructor, "staff-results", released))
+    assert "cheapest node" in text_of(page(instructor, "staff-groups", released))
+    for tab in ("overview", "progress", "reviews", "queue", "grades", "runs"):
+        assert "Search" in text_of(page(instructor, f"staff-{tab}", released))
