@@ -139,7 +139,9 @@ def role_among(roles: Iterable[str]) -> Role | None:
     for role in roles:
         if role == _TEST_USER:
             return None
-        if role.startswith(_IN_THE_COURSE) or ":" not in role:
+        if role.startswith(f"{_IN_THE_COURSE}/Learner#"):  # One kind of learner is called "Instructor".
+            held.add("Learner")
+        elif role.startswith(_IN_THE_COURSE) or ":" not in role:
             held.add(role.rpartition("#")[2])
     # An assistant comes with "Instructor" as well, of which it is a kind.
     if any(role.startswith("TeachingAssistant") or role == "Grader" for role in held):

@@ -104,20 +104,27 @@ def verify(answer: Mapping[str, Any]) -> Visit:
         raise Refused(
             _(
                 "Only a course's students, assistants and teachers can come in: not observers, guests or a"
-                " test student. Teachers can use “View as student” here instead."
+                " test student. Teachers can use “View as a student” here instead."
             )
         )
     return Visit(platform, launch, launch.role, nonce)
 
 
-def set_aside(visit: Visit) -> None:
-    cache.set(f"lti-visit:{visit.nonce}", visit.ticket(), HANDSHAKE_SECONDS)
+def set_aside(visit: Visit) -> str:
+    """Under a new secret. Whoever began the handshake knows the nonce, and may have had another finish it."""
+    secret = secrets.token_hex(16)
+    cache.set(_visit_key(secret), visit.ticket(), HANDSHAKE_SECONDS)
+    return secret
 
 
-def take_up(nonce: str) -> Visit:
+def take_up(secret: str) -> Visit:
     """It can be taken only once."""
-    ticket = cache.get(key := f"lti-visit:{nonce}", "")
+    ticket = cache.get(key := _visit_key(secret), "")
     return Visit.from_ticket(ticket if cache.delete(key) else "")
+
+
+def _visit_key(secret: str) -> str:
+    return "lti-visit:" + sha256(secret.encode()).hexdigest()
 
 
 def _unsigned(signed: str, salt: str, max_age: int) -> Any:

@@ -29,13 +29,12 @@ TICKET = "lti-ticket"
 @public
 @never_cache
 def enter(request: Request) -> HttpResponse:
-    nonce = request.GET.get("visit", "")
+    visit = launches.take_up(request.GET.get("visit", ""))
     # Or anyone could have a victim's browser finish their own launch, and so sign the victim in as them.
-    if request.get_signed_cookie(browser_cookie(nonce), None) is None:
+    if request.get_signed_cookie(browser_cookie(visit.nonce), None) is None:
         raise Refused(
             _("This visit is over, or your browser blocks our cookies. Open the link in your course again.")
         )
-    visit = launches.take_up(nonce)
     if visit.connection is None:
         connections.require_teacher(visit)
     user = admission.account_of(visit)
@@ -44,7 +43,7 @@ def enter(request: Request) -> HttpResponse:
         response: HttpResponse = redirect("lti-account")
     else:
         response = _arrive(request, visit, user)
-    response.delete_cookie(browser_cookie(nonce), path=reverse("lti-enter"))
+    response.delete_cookie(browser_cookie(visit.nonce), path=reverse("lti-enter"))
     return response
 
 

@@ -79,8 +79,8 @@ def launch(request: Request) -> HttpResponse:
     if request.headers.get("Sec-Fetch-Dest") == "iframe":
         raise Refused(_("peerassess cannot open in a frame. Set this link to open in a new window."))
     # Another site's POST brings none of our cookies, but the GET that it is redirected to does.
-    launches.set_aside(visit)
-    return HttpResponseRedirect(f"{reverse('lti-enter')}?visit={visit.nonce}", status=HTTPStatus.SEE_OTHER)
+    entrance = reverse("lti-enter", query={"visit": launches.set_aside(visit)})
+    return HttpResponseRedirect(entrance, status=HTTPStatus.SEE_OTHER)
 
 
 @public

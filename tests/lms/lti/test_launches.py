@@ -154,6 +154,17 @@ def test_a_launch_signs_in_only_the_browser_that_began_it(lms, ana, client):
     assert not signed_in(page)
 
 
+def test_whoever_began_a_launch_cannot_collect_it_when_another_browser_posts_it(lms, ana, client):
+    sent_on = client.post(reverse("lti-login"), lms.login_request(ana), headers=OWN_TAB)
+    query = dict(parse_qsl(urlsplit(sent_on["Location"]).query))
+    token = signed(lms.claims(ana, "link-0", query["nonce"]), lms.key)
+    posted = Client().post(reverse("lti-launch"), {"state": query["state"], "id_token": token})
+    assert posted.status_code == 303
+    page = client.get(reverse("lti-enter"), {"visit": query["nonce"]})
+    assert not signed_in(page)
+    assert "expired" in refusal(page)
+
+
 def test_two_launches_may_be_under_way_in_one_browser(lms, ana, client):
     answers = [answer_for(lms, ana, client) for _ in range(2)]
     assert [route_of(finish(client, answer)) for answer in answers] == ["home", "home"]
@@ -209,6 +220,8 @@ def test_a_platform_that_is_switched_off_lets_nobody_in(lms, ana, client):
         ([VOCABULARY + "institution/person#Instructor", VOCABULARY + "system/person#Administrator"], None),
         (["Learner", "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"], None),
         (["https://other.example/membership#Instructor"], None),
+        ([VOCABULARY + "membership/Learner#Instructor", VOCABULARY + "membership#Learner"], Role.STUDENT),
+        ([VOCABULARY + "membership/Learner#NonCreditLearner"], Role.STUDENT),
     ],
 )
 def test_only_roles_in_the_course_count(roles, role):
