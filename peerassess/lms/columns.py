@@ -12,6 +12,8 @@ from peerassess.tables import Source, Table, TableError, read_table
 
 IGNORE = "ignore"
 MAX_NAME_LENGTH = 200
+# Roles whose cells may well begin with a Markdown heading or a block of code.
+_PROSE = ("text", "prompt", "reference", "comment")
 _SUMMARIES = folded(
     "total, totals, sum, average, mean, overall average, group average, promedio general, gesamt, summe,"
     "gesamtdurchschnitt, moyenne, moyenne globale"
@@ -164,12 +166,13 @@ class Layout:
         """The rows of data, without repeated headers, remarks and a closing total."""
         header, rows = self.table.header, self.table.rows
         width, first = len(header), header[0]
+        leads_with_prose = self.roles.get(0) in _PROSE
         for row in rows:
             number, cells = row
             lead = cells[0]
             if lead == first and cells == header:
                 self.skip(number, "the header again")
-            elif lead[:1] in "#-=+`" and _is_remark(cells):
+            elif lead[:1] in "#-=+`" and _is_remark(cells) and not (leads_with_prose and any(cells[1:])):
                 self.skip(number, "a remark or a dividing line")
             elif row is rows[-1] and _is_summary(cells):
                 self.skip(number, "a summary of the other rows")
@@ -254,5 +257,7 @@ def _is_remark(cells: list[str]) -> bool:
 
 
 def _is_summary(cells: list[str]) -> bool:
-    words = [cell for cell in cells if any(map(str.isalpha, cell))]
-    return len(words) == 1 and fold(words[0]) in _SUMMARIES and not all(map(str.strip, cells))
+    """The word must come first: after a student's number, "mean" is an answer."""
+    label, *figures = filled = [cell for cell in cells if cell.strip()]
+    has_words = any(map(str.isalpha, "".join(figures)))
+    return fold(label) in _SUMMARIES and not has_words and len(filled) < len(cells)

@@ -120,3 +120,13 @@ def test_anonymous_microsoft_form_keeps_every_response():
 def test_mapping_takes_a_column_out_of_the_questions():
     text = "Email,Why?,Shirt size\nana@uni.example,because,M"
     assert answers(text, mapping={"Shirt size": "ignore"}) == [("ana@uni.example", "Why?", "because")]
+
+
+def test_an_answer_that_looks_like_a_remark_is_kept():
+    text = 'text,answer\n# exported today\n"# Proof\nBy induction.",a\n"```\nx = 1\n```",b\n'
+    assert answers(text) == [("a", "", "# Proof\nBy induction."), ("b", "", "```\nx = 1\n```")]
+
+
+def test_a_last_answer_that_looks_like_a_summary_is_kept():
+    text = "Student number,Which?,Why?\n001,median,outliers\n002,Mean,\n"
+    assert answers(text)[2:] == [("002", "Which?", "Mean"), ("002", "Why?", "")]
