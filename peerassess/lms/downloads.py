@@ -11,7 +11,7 @@ from peerassess.lms.headers import fold, folded
 from peerassess.lms.people import Directory, PersonColumns
 from peerassess.tables import Dialect, Source, TableError, write_csv
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"\d+(?:[.,]\d+){0,2}"
 _GRADE_HEADERS = [
     re.compile(pattern)
     for pattern in (
@@ -101,10 +101,10 @@ def _targets(book: Gradebook, layout: Layout, chosen: str) -> dict[int, GradeCol
 
 
 def _grade_columns(layout: Layout) -> list[GradeColumn]:
-    rows = [cells for _, cells in layout.table.rows]
+    rows, sign = [cells for _, cells in layout.table.rows], _decimal_sign(layout.table.dialect)
     grade, maximum = layout.headed(*headers.SCORE), layout.headed(*_WORKSHEET_MAXIMUM)
     if rows and grade is not None and maximum is not None:  # Moodle's offline worksheet, for one assignment
-        return [GradeColumn(grade, "", _points(rows[0][maximum]))]
+        return [GradeColumn(grade, "", _points(rows[0][maximum], sign))]
     possible = next((cells for cells in rows[:3] if fold(cells[0]) == "pointspossible"), None)
     columns = []
     for n, header in enumerate(layout.table.header):
@@ -112,19 +112,24 @@ def _grade_columns(layout: Layout) -> list[GradeColumn]:
             filter(None, (each.fullmatch(header.strip()[:500]) for each in _GRADE_HEADERS)), None
         ):
             points = match.groupdict().get("points") or (possible[n] if possible else "")
-            columns.append(GradeColumn(n, match["title"], _points(points)))
+            columns.append(GradeColumn(n, match["title"], _points(points, sign)))
     return columns
 
 
-def _points(cell: str) -> Decimal | None:
-    text = re.sub(r"[., ](?=\d{3}(?!\d))", "", cell.strip())
+def _decimal_sign(dialect: Dialect | None) -> str:
+    """Platforms write semicolons where the comma is the decimal sign."""
+    return "," if dialect and dialect.separator == ";" else "."
+
+
+def _points(cell: str, sign: str) -> Decimal | None:
+    """Three last digits are decimals after the file's decimal sign, and thousands after any other."""
+    text = re.sub(rf"[., ](?=\d{{3}}[.,])|(?![{sign}])[., ](?=\d{{3}}\Z)", "", cell.strip())
     return Decimal(text.replace(",", ".")) if re.fullmatch(r"\d{1,9}(?:[.,]\d+)?", text) else None
 
 
 def _written(mark: Decimal, item: Item, target: GradeColumn, dialect: Dialect) -> str:
     scaled = mark * target.points / item.points if target.points and item.points else mark
-    # Platforms write semicolons where the comma is the decimal sign.
-    return f"{scaled:.2f}".replace(".", "," if dialect.separator == ";" else ".")
+    return f"{scaled:.2f}".replace(".", _decimal_sign(dialect))
 
 
 def _column_notes(book: Gradebook, targets: dict[int, GradeColumn]) -> list[str]:

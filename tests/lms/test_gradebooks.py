@@ -78,6 +78,14 @@ def test_blackboard_download_keeps_its_encoding_and_column_number():
     assert lines(file, "utf-16") == [header, "Li\tbo\t0.00"]
 
 
+@pytest.mark.parametrize(
+    ("points", "grade"), [("33.333", "29.17"), ("1,000", "875.00"), ("1.000,00", "875.00"), ("12,5", "10.94")]
+)
+def test_three_decimals_in_a_columns_points_are_not_thousands(points, grade):
+    file = fill_download(BOOK, f"Last Name\tUsername\tLab [Total Pts: {points} Score] |4411\nLi\tana\t\n")
+    assert lines(file)[1] == f"Li\tana\t{grade}"
+
+
 def test_moodle_worksheet_keeps_its_identifiers():
     header = "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade)"
     file = fill_download(BOOK, f"{header}\nParticipant 9,Ana Li,ana@uni.example,,100.00,-\n")
