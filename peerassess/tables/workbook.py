@@ -57,7 +57,8 @@ def _as_shown(cell: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return unescape(value)
+        # Escapes are UTF-16 units, so an emoji takes two.
+        return unescape(value).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds")
     if isinstance(value, int | float) and not isinstance(value, bool):

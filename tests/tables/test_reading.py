@@ -106,3 +106,10 @@ def test_zip_bomb_is_refused_unopened():
 def test_missing_file_is_named(tmp_path):
     with pytest.raises(TableError, match=r"absent\.csv: No such file"):
         read_table(tmp_path / "absent.csv")
+
+
+def test_escaped_emoji_in_a_workbook_is_one_character():
+    book = openpyxl.Workbook()
+    book.active.append(["name", "note"])
+    book.active.append(["_xD83D__xDE00_", "cut _xD83D_"])
+    assert cells(saved(book)) == [["😀", "cut \ufffd"]]
