@@ -30,6 +30,12 @@ def test_workbook_has_text_and_numbers_but_no_formula():
     assert [cell.data_type for cell in row[:4]] == ["s", "s", "n", "n"]
 
 
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text():
+    text = '<r><t>a</t></r></is></c><c r="B2"><f>1+1</f></c><c r="C2" t="inlineStr"><is><r><t>b</t></r>'
+    row = openpyxl.load_workbook(io.BytesIO(write_xlsx(["name"], [[text]]))).active[2]
+    assert [cell.value for cell in row] == [text]
+
+
 def test_workbook_refuses_text_it_would_cut_short():
     with pytest.raises(TableError, match="use CSV"):
         write_xlsx(["text"], [["x" * 40_000]])
