@@ -3,6 +3,7 @@ import sys
 
 from click.testing import CliRunner
 
+from peerassess.cli import commands
 from peerassess.cli.preview import preview
 
 
@@ -24,3 +25,7 @@ def test_unknown_column_is_explained_and_can_be_named():
     assert "--column HEADER=ROLE" in refused.stderr
     named = CliRunner().invoke(preview, ["answers", "-", "--column", "Navn=name"], input=text)
     assert named.stdout.splitlines() == ["student,question,text", "Ana,Why?,'=because"]
+
+
+def test_a_mistyped_command_gets_no_traceback():
+    assert "No such command 'preveiw'" in CliRunner().invoke(commands, ["--", "preveiw"]).stderr
