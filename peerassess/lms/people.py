@@ -129,6 +129,11 @@ def differences(one: Person, other: Person) -> list[str]:
     return [field for field, mine, theirs in keys if mine and theirs and mine != theirs]
 
 
+def names_differ(one: Person, other: Person) -> bool:
+    """Case, accents and the order of a name's parts do not count."""
+    return bool(one.name and other.name) and sorted(fold(one.name)) != sorted(fold(other.name))
+
+
 def _key(person: Person, field: str) -> str:
     value: str = getattr(person, field)
     return value.casefold().replace("’", "'")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from peerassess.lms import headers
 from peerassess.lms.bare_lists import with_header
 from peerassess.lms.columns import ColumnMapping, Layout, Records, find_table
-from peerassess.lms.people import EMAIL, IDENTIFIERS, Person, PersonColumns, differences
+from peerassess.lms.people import EMAIL, IDENTIFIERS, Person, PersonColumns, differences, names_differ
 from peerassess.tables import Source
 
 ROSTER_COLUMNS = {**headers.PERSON, "team": headers.TEAM, "groups": headers.GROUPS, "role": headers.ROLE}
@@ -74,7 +74,7 @@ def _each_once(students: list[Student], layout: Layout) -> list[Student]:
         shared = {places[key]: key[1] for key in keys if key in places}
         for place, value in shared.items():
             first = kept[place]
-            if len(shared) > 1 or differences(person, first.person) or _names_differ(person, first.person):
+            if len(shared) > 1 or differences(person, first.person) or names_differ(person, first.person):
                 cause = f"“{value}” also stands in row {first.row}, for someone else"
                 raise layout.table.error(cause, student.row)
             layout.skip(student.row, f"the same person as in row {first.row}")
@@ -84,9 +84,3 @@ def _each_once(students: list[Student], layout: Layout) -> list[Student]:
         if not shared:
             kept.append(student)
     return kept
-
-
-def _names_differ(one: Person, other: Person) -> bool:
-    return bool(one.name and other.name) and sorted(headers.fold(one.name)) != sorted(
-        headers.fold(other.name)
-    )

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from peerassess.courses import roster
 from peerassess.courses.models import Membership, Role
 from peerassess.lms import Person, Records, Student
-from peerassess.lms.people import EMAIL, Directory
+from peerassess.lms.people import EMAIL, Directory, differences, names_differ
 from peerassess.lms.transfers.changes import Changes, in_batches, skip
 from peerassess.tables import TableError
 from peerassess.workflows.roster import save_roster
@@ -62,6 +62,9 @@ class Roll:
                 self.enrol(person, team)
             elif len(seats) > 1:
                 skip(file, row, _("%(name)s could be more than one person in the course") % named)
+            elif _is_someone_else(person, seats[0].member):
+                reason = _("%(name)s shares an id with %(other)s, but has another name and other ids")
+                skip(file, row, reason % (named | {"other": seats[0].member}))
             elif rows.setdefault(seats[0], row) != row:
                 cause = _("this row and row %(row)s could both be %(name)s, who is in the course already")
                 raise TableError(file.file, cause % {"row": rows[seats[0]], "name": seats[0].member}, row)
@@ -124,6 +127,12 @@ class Roll:
             for seat, member in zip(self._entries, saved.members, strict=True):
                 seat.member = member
             self.changes.advance(len(self._entries))
+
+
+def _is_someone_else(person: Person, member: Membership) -> bool:
+    """As when two lists each number their rows from 1. The newcomer must not get the other's work."""
+    known = person_of(member)
+    return member.is_named and names_differ(person, known) and bool(differences(person, known))
 
 
 def _entry(person: Person, team: str) -> roster.Entry:

@@ -52,6 +52,16 @@ def test_staff_dropped_and_waiting_people_are_left_as_they_are(import_roster, co
     assert course.members.students().get().user is None
 
 
+def test_someone_else_with_the_same_number_replaces_nobody(import_roster, course):
+    import_roster("ID,name,email\n1,Ana Li,ana@uni.example\n2,Bo Ek,bo@uni.example\n")
+    report = import_roster("ID,name,email\n1,Cy Wu,cy@uni.example\n2,Bo Ek,ek@uni.example\n").report
+    assert "Cy Wu shares an id with Ana Li" in report["files"][0]["skipped"][0]["reason"]
+    assert [row[:2] for row in roster_of(course)] == [
+        ("Ana Li", "ana@uni.example"),
+        ("Bo Ek", "ek@uni.example"),
+    ]
+
+
 def test_two_rows_for_one_member_are_refused(instructor, course):
     make_member(course, name="Ana Li")
     transfer = start_roster_import(instructor, Upload("f", "name,login\nAna Li,al1\nAna Li,al2\n"))
