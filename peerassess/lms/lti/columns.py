@@ -37,7 +37,7 @@ def aim_at(connection: Connection, assignment: Assignment, url: str) -> None:
     """The newest link's column wins, and gets the grades that have gone to another."""
     column, _is_new = connection.columns.get_or_create(assignment=assignment)
     if connection.columns.filter(pk=column.pk).exclude(url=url).update(url=url):
-        _queue_again(column.passbacks.all())
+        queue_again(column.passbacks.all())
 
 
 @transaction.atomic
@@ -58,7 +58,7 @@ def stop_sending(instructor: Membership, column: Column) -> None:
 def send_again(instructor: Membership, column: Column, *, everything: bool = False) -> int:
     """What has not arrived or, with `everything`, also what has. Returns how many grades that is."""
     rows = column.passbacks.all() if everything else column.passbacks.exclude(state=Passback.State.SENT)
-    if count := _queue_again(rows):
+    if count := queue_again(rows):
         action = gettext_noop("sent grades to the platform again")
         log.record(instructor, action, about=column.assignment, after={"students": count})
     return count
@@ -91,6 +91,6 @@ def forget(column: Column) -> None:
         rows.update(state=Passback.State.FAILED, error=error)
 
 
-def _queue_again(rows: QuerySet[Passback]) -> int:
+def queue_again(rows: QuerySet[Passback]) -> int:
     rows = rows.exclude(state=Passback.State.NEEDLESS)
     return rows.update(state=Passback.State.WAITING, attempts=0, due_at=timezone.now(), error="")

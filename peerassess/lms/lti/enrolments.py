@@ -14,6 +14,7 @@ from peerassess.courses import log
 from peerassess.courses.models import Course, Event, Membership, Role
 from peerassess.courses.roster import DETAILS, IDENTIFIERS, MAX_MEMBERS, lock_roster
 from peerassess.lms.lti.claims import name_for
+from peerassess.lms.lti.columns import queue_again
 from peerassess.lms.lti.models import Connection, Enrolment
 from peerassess.lms.people import Directory, Person
 from peerassess.lms.transfers.changes import in_batches
@@ -96,6 +97,7 @@ def unmatch(instructor: Membership, enrolment: Enrolment) -> None:
             disconnect_account(instructor, enrolment.member)
         enrolment.is_confirmed = enrolment.has_claimed = False
         enrolment.save()
+        queue_again(enrolment.member.passbacks.all())  # They may have gone to the wrong person.
         log.record(
             instructor, gettext_noop("undid a match with the platform"), subject_id=enrolment.member_id
         )

@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from peerassess.grades.models import Excusal, Override
-from peerassess.lms.lti import outbox, tasks
-from peerassess.lms.lti.models import Column, Passback, Platform
+from peerassess.lms.lti import enrolments, outbox, tasks
+from peerassess.lms.lti.models import Column, Enrolment, Passback, Platform
 from tests.factories import make_assignment, make_member
 from tests.grades.classes import release
 from tests.lms.lti.stand_in import COLUMNS
@@ -238,3 +238,17 @@ def test_the_list_makes_as_many_queries_for_more_students(assignment, instructor
         grade(assignment, make_member(assignment.course).name, "5")
         release(instructor, assignment)
     assert counts[0] == counts[1]
+
+
+def test_a_grade_follows_its_student_when_a_wrong_match_is_put_right(
+    lms, people, released, instructor, sync, results
+):
+    work()
+    enrolments.unmatch(instructor, Enrolment.objects.get(subject=people[0].id))
+    assert results()[0][2].startswith("Not on the platform")
+    real = lms.enrol("Ana Li")
+    sync()
+    enrolments.settle(instructor, Enrolment.objects.get(subject=real.id), is_same_person=True)
+    work()
+    [column] = lms.columns.values()
+    assert real.id in column["stamps"]
