@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 import clustering
 from clustering.groups import MOST_GROUPS
 from peerassess.cli.progress import progress_bar
-from peerassess.cli.review_files import INPUT_FILE, joined_rows, warn
+from peerassess.cli.review_files import INPUT_FILE, about, joined_rows, warn
 from peerassess.lms import Records, by_question, read_answers, read_questions, read_reviews, read_staff_scores
 from peerassess.tables import TableError
 
@@ -105,10 +105,6 @@ def _means(file: Records[Any], answer_file: Records[Any]) -> dict[str, dict[str,
 
 def _and_more(items: list[Any]) -> str:
     return f" and {len(items) - 1:,} more" if len(items) > 1 else ""
-
-
-def about(question: str, message: str) -> str:
-    return f"{question}: {message}" if question else message
 
 
 @contextmanager

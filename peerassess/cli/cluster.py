@@ -18,7 +18,6 @@ HEADER = (
     *("question", "answer", "group", "subgroup", "order", "suggested", "confidence"),
     *("typical", "phrases", "near_copy_of", "x", "y"),
 )
-MOST_WARNINGS = 10
 
 
 @click.command()
@@ -95,7 +94,7 @@ def cluster(
                 seed=seed,
                 progress=stage(show, done, grouped),
             )
-            warnings += [answer_files.about(name, notice.message) for notice in result.warnings]
+            warnings += [review_files.about(name, notice.message) for notice in result.warnings]
             order = sorted(result.answers, key=lambda answer: result.answers[answer].order)
             suggested: dict[str, tuple[float, float]] = {}
             if staff:
@@ -106,13 +105,11 @@ def cluster(
                 suggested = _for_every_answer(question, hints, usual)
                 if len(hints.answers) < len(order):
                     message = "No answer with words has a staff score, so the suggestions are mere guesses."
-                    warnings.append(answer_files.about(name, message))
+                    warnings.append(review_files.about(name, message))
             rows += _rows(name, result, order, suggested)
 
     out.write_bytes(write_csv(HEADER, rows))
-    review_files.warn(warnings[:MOST_WARNINGS])
-    if len(warnings) > MOST_WARNINGS:
-        review_files.warn([f"and {len(warnings) - MOST_WARNINGS:,} more."])
+    review_files.warn_briefly(warnings)
     click.echo(
         f"Questions: {len(asked):,}. Answers: {len(rows):,}. "
         f"Groups: {sum(len(result.groups) for result in results.values()):,}, by {encoder} and {algorithm}. "

@@ -21,7 +21,6 @@ ANSWER_COLUMNS = (
 )
 EXPLANATION_PARTS = ("peers", "graders", "text", "staff")
 GRADER_COLUMNS = tuple(field.name for field in fields(grading.GraderGrade))
-MOST_WARNINGS = 10
 
 
 @click.command()
@@ -99,14 +98,11 @@ def _basis(answer: grading.AnswerGrade[str]) -> str:
 
 def _summarize(results: Results, method: str, out: Path) -> None:
     warnings = [
-        f"{question}: {notice.message}" if question else notice.message
+        review_files.about(question, notice.message)
         for question, result in results.items()
         for notice in result.warnings
     ]
-    for warning in warnings[:MOST_WARNINGS]:
-        click.echo(f"Warning: {warning}", err=True)
-    if len(warnings) > MOST_WARNINGS:
-        click.echo(f"Warning: and {len(warnings) - MOST_WARNINGS:,} more.", err=True)
+    review_files.warn_briefly(warnings)
 
     answers = [answer for result in results.values() for answer in result.answers]
     grades = [answer.grade for answer in answers if answer.grade is not None]

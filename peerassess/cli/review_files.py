@@ -14,6 +14,7 @@ from peerassess.lms import Records, read_answers, read_reviews, read_staff_score
 from peerassess.tables import Cell, TableError
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+MOST_WARNINGS = 10
 
 reviews_argument = click.argument("reviews", type=INPUT_FILE)
 answers_option = click.option("--answers", type=INPUT_FILE, help="The answers' texts: answer, text.")
@@ -122,6 +123,16 @@ def joined_rows(
 
 def rounded(cells: Iterable[Cell]) -> list[Cell]:
     return [round(cell, 4) if isinstance(cell, float) else cell for cell in cells]
+
+
+def about(question: str, message: str) -> str:
+    return f"{question}: {message}" if question else message
+
+
+def warn_briefly(lines: list[str]) -> None:
+    warn(lines[:MOST_WARNINGS])
+    if len(lines) > MOST_WARNINGS:
+        warn([f"and {len(lines) - MOST_WARNINGS:,} more."])
 
 
 def warn(lines: Iterable[str]) -> None:

@@ -61,7 +61,6 @@ def run_site(
         _connect()
         if "web" in roles:
             call_command("migrate", verbosity=0, interactive=False)
-            call_command("createcachetable", verbosity=0)
             greeting = f"peerassess is at {os.environ['SITE_URL']}\n{prepare()}".strip()
         connection.close()
         supervise(services, f"{greeting}\nStop it with Ctrl-C.")
