@@ -8,6 +8,7 @@ from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 
 PAGE_SIZE = 50
+MAX_SEARCH_LENGTH = 200
 MAX_SEARCH_WORDS = 10
 Row = TypeVar("Row", bound=Model)
 
@@ -20,6 +21,7 @@ def page_of(
 
 def searched(request: HttpRequest, rows: QuerySet[Row], *fields: str) -> QuerySet[Row]:
     """The rows that have each word of the search box in one of these fields."""
-    for word in request.GET.get("q", "").replace("\0", " ").split()[:MAX_SEARCH_WORDS]:
+    typed = request.GET.get("q", "")[:MAX_SEARCH_LENGTH]
+    for word in typed.replace("\0", " ").split()[:MAX_SEARCH_WORDS]:
         rows = rows.filter(Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR))
     return rows

@@ -16,7 +16,7 @@ from peerassess.courses.models import Membership
 from peerassess.grades.sheets import released_grade
 from peerassess.lms.lti import admission, connections, launches
 from peerassess.lms.lti.launches import Visit
-from peerassess.lms.lti.models import Link
+from peerassess.lms.lti.models import Link, Platform
 from peerassess.refusals import Refused
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.lti.handshake import browser_cookie
@@ -84,7 +84,8 @@ def connect(request: Request) -> HttpResponse:
 @signed_in
 @require_POST
 def disown(request: Request, platform_id: int) -> HttpResponse:
-    admission.disown(get_object_or_404(request.user.platform_identities, platform=platform_id))
+    platform = get_object_or_404(Platform, pk=platform_id)
+    admission.disown(get_object_or_404(request.user.platform_identities, platform=platform))
     return redirect("profile")
 
 
