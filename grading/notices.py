@@ -22,7 +22,7 @@ def thin_evidence_warning(reviews_per_grader: int, grader_weight: float) -> Noti
     return Notice(
         "thin-grader-evidence",
         f"{grader_weight:.0%} of the final grade would rest on {_counted(reviews_per_grader, 'review')} a "
-        "student, which is too few to tell graders apart well. Ask for more reviews or lower that weight.",
+        "student, which is too few to tell reviewers apart well. Ask for more reviews or lower that weight.",
     )
 
 
@@ -49,14 +49,14 @@ def fit_notices(fits: Fits) -> Iterator[Notice]:
     elif not len(fits.preferences):
         yield Notice(
             "no-preferences",
-            "No grader scored one answer above another, so strict graders cannot be told from weak answers "
-            "and the factorization has no ranking.",
+            "No reviewer scored one answer above another, so strict reviewers cannot be told from weak "
+            "answers and the factorization has no ranking.",
         )
     if (groups := _separate_groups(data)) > 1:
         yield Notice(
             "separate-groups",
-            f"The class falls into {groups} groups that share no grader, so grades compare less well across "
-            "groups than within them. Staff scores in each group help.",
+            f"The class falls into {groups} groups that share no reviewer, so grades compare less well "
+            "across groups than within them. Staff scores in each group help.",
         )
     if options.use_text and options.method == "factorization" and fits.words is None:
         yield Notice("no-text", "No answer has any text, so the factorization ran without words.")

@@ -61,7 +61,7 @@ def read_reviews(
         if (points := scale.score(cells[score], row)) is not None:
             key = layout.question(cells, question, row), named(cells, grader, row), named(cells, answer, row)
             if key in reviews:
-                layout.skip(reviews[key].row, f"the same grader scores this answer again in row {row}")
+                layout.skip(reviews[key].row, f"the same reviewer scores this answer again in row {row}")
             reviews[key] = Review(*key, points, row, "" if comment is None else tidy_text(cells[comment]))
     return layout.records(reviews.values(), "reviews")
 

@@ -56,7 +56,7 @@ def resolve_decline(staff: Membership, review: Review, *, accept: bool = True) -
         if report.update(decline_resolved_at=timezone.now()):
             log_review(staff, gettext_noop("accepted a report of blank or off-topic work"), review)
     elif report.update(decline_resolved_at=timezone.now(), state=Review.State.LEASED, expires_at=None):
-        log_review(staff, gettext_noop("sent declined work back to its reviewer"), review)
+        log_review(staff, gettext_noop("sent reported work back to its reviewer"), review)
 
 
 def log_review(staff: Membership, action: str, review: Review, reason: str = "") -> None:

@@ -21,7 +21,7 @@ class Standing(models.TextChoices):
     UNOPENED = "unopened", _("Not started")
     UNDER_WAY = "under-way", _("Under way")
     FINISHED = "finished", _("Finished")
-    EXCLUDED = "excluded", _("Set aside by staff")
+    EXCLUDED = "excluded", _("Excluded by staff")
     DECLINED = "declined", _("Reported to staff")
     CANCELLED = "cancelled", _("No longer needed")
 

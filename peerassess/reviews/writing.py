@@ -70,7 +70,7 @@ def decline_review(member: Membership, review: Review, reason: str) -> None:
     with transaction.atomic():
         held = _lock(member, review)
         if held.kind != Review.Kind.PEER or not held.is_unfinished:
-            raise Conflict(_("Only a peer review that you have not finished can be declined."))
+            raise Conflict(_("You can report work only before you finish its peer review."))
         if held.decline_resolved_at:
             raise Refused(_("Staff have looked at this work, and ask you to review it."))
         if Answer.objects.filter(NOT_BLANK, submission=held.submission_id).exists():
@@ -108,7 +108,7 @@ def _lock(member: Membership, review: Review) -> Review:
     if held is None or held.is_unopened:
         raise Refused(_("Open this review from your list first."))
     if held.excluded_at:
-        raise Refused(_("Staff have set this review aside, so it can no longer change."))
+        raise Refused(_("Staff have excluded this review, so it can no longer change."))
     is_own = held.kind == Review.Kind.SELF
     if held.state in (State.DECLINED, State.CANCELLED) or not (
         is_own or may_review(grader, review.assignment, held.submission_id)
@@ -131,5 +131,5 @@ def _refuse_unless_allowed_to_decline(held: Review, reason: str) -> None:
     )
     written = Answer.objects.filter(NOT_BLANK, submission__reviews__in=declined)
     if written.values("submission").distinct().count() >= MAX_DECLINES:
-        message = _("You have already declined %(limit)s pieces of work. Score this one as it stands.")
+        message = _("You have already reported %(limit)s pieces of work. Score this one as it stands.")
         raise Refused(message % {"limit": MAX_DECLINES})

@@ -106,7 +106,7 @@ def test_review_can_be_excluded(assistant, client_of):
     assert feedback_for(author, assignment) == []
     assert not Score.objects.counted().exists()
     assert review.public_id in staff.get(url("staff-reviews", assignment), {"show": "excluded"}).text
-    assert "set this review aside" in send(client_of(grader), review).text
+    assert "excluded this review" in send(client_of(grader), review).text
     assert review.scores.get().comment == "You are hopeless."
 
     staff.post(url("staff-reviews-restore", assignment, review.public_id))

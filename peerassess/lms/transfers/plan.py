@@ -59,7 +59,7 @@ class Plan:
         pile.note_authors()
         if "guests" in self.changes.counts:
             self.changes.notes.append(
-                _("Graders and markers who are not in the course keep their ids and stay off the roster.")
+                _("Reviewers and staff who are not in the course keep their ids and stay off the roster.")
             )
 
     def save(self) -> None:

@@ -92,7 +92,9 @@ class PeerScores:
                 skip(file, row.row, _("%(name)s scores their own work") % {"name": grader.member})
             elif (grader, work) in self._unfinished:
                 skip(
-                    file, row.row, _("%(name)s began or declined this review here") % {"name": grader.member}
+                    file,
+                    row.row,
+                    _("%(name)s began this review here, or reported the work") % {"name": grader.member},
                 )
             elif first != row.row:
                 skip(file, row.row, _("the same review as in row %(row)s") % {"row": first})

@@ -27,7 +27,7 @@ COUNTED = {
     "answers": Kind.ANSWERS.label,
     "reviews": gettext_lazy("Peer scores"),
     "staff": Kind.STAFF.label,
-    "guests": gettext_lazy("Graders from outside"),
+    "guests": gettext_lazy("Reviewers from outside"),
     "authors": gettext_lazy("Authors found"),
 }
 

@@ -128,7 +128,7 @@ def _filters(assignment: Assignment) -> dict[str, tuple[str, QuerySet[Review]]]:
         "": (_("All"), every.peer()),
         "under-way": (_("Under way"), every.under_way()),
         "flagged": (_("Flagged"), every.filter(_is_flagged())),
-        "declined": (_("Declined"), every.filter(state=Review.State.DECLINED)),
+        "declined": (_("Reported"), every.filter(state=Review.State.DECLINED)),
         "excluded": (_("Excluded"), every.filter(excluded_at__isnull=False)),
     }
     if assignment.self_assessment:

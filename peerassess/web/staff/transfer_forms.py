@@ -35,8 +35,8 @@ ROLE_LABELS = {
     "attempt": _("Attempt number"),
     "state": _("Finished or not"),
     "time": _("Time of hand-in"),
-    "grader": _("Grader"),
-    "staff": _("Marker"),
+    "grader": _("Reviewer"),
+    "staff": _("Member of staff"),
     "score": _("Score"),
     "comment": _("Comment"),
 }

@@ -111,7 +111,7 @@ def test_graders_who_tell_no_answers_apart_are_counted_beside_the_chart(staff, a
     Score.objects.filter(review__grader__name="Student 3").update(value=10)
     run_of(assignment)
     page = staff.get(at("results-graders", assignment), {"order": "agreement"})
-    assert "1 grader is not drawn" in text_of(page)
+    assert "1 reviewer is not drawn" in text_of(page)
     assert [rows_of(page)[-1][column] for column in (0, 4)] == ["Student 3", "–"]
 
 

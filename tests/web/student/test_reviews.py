@@ -78,7 +78,7 @@ def test_declining_needs_a_reason_is_bounded_and_can_be_overruled(assistant, cli
     assert "Say why" in decline("")
     for _ in range(MAX_DECLINES):
         assert "Here is another" in decline("Off-topic.")
-    assert "already declined" in decline("Off-topic.")
+    assert "already reported" in decline("Off-topic.")
     assert progress_for(assignment, grader).required == 3
 
     report = grader.reviews.open_reports().earliest("pk")

@@ -15,7 +15,7 @@ class PersonForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role"),
         choices=Role.choices,
-        help_text=_("Assistants review and grade. Only instructors change the set-up and release grades."),
+        help_text=_("Assistants read and score work. Only instructors change the set-up and release grades."),
     )
     email = forms.EmailField(label=_("E-mail address"), max_length=254, required=False)
     login = forms.CharField(label=_("Institution login"), max_length=200, required=False)

@@ -83,7 +83,7 @@ def graders_chart(points: Sequence[tuple[float, float]]) -> Chart | None:
         return None
     reach = floor(max(abs(leniency) for leniency, _agreement in points)) + 1
     chart = Chart(
-        _("Graders by leniency and agreement. The typical one agrees with others on %(share)d%% of pairs.")
+        _("Reviewers by leniency and agreement. The typical one agrees with others on %(share)d%% of pairs.")
         % {"share": round(100 * median(agreement for _leniency, agreement in points))},
         Axis(_("← stricter · points given above others · more lenient →"), -reach, reach),
         Axis(_("Agreement with others"), 0, 100, suffix="%"),

@@ -15,11 +15,11 @@ from peerassess.runs.encoders import encoder_names
 from peerassess.web.forms import LocalTimeInput
 
 METHOD_NAMES = {
-    "consensus": _("Consensus: corrects for lenient and careless graders (recommended)"),
+    "consensus": _("Consensus: corrects for lenient and careless reviewers (recommended)"),
     "mean": _("Mean of the peers' scores"),
     "median": _("Median of the peers' scores"),
-    "factorization": _("Factorization of the graders' preferences, with the answers' words"),
-    "factorization-no-words": _("Factorization of the graders' preferences alone"),
+    "factorization": _("Factorization of the reviewers' preferences, with the answers' words"),
+    "factorization-no-words": _("Factorization of the reviewers' preferences alone"),
 }
 ENCODER_NAMES = {
     "lexical": _("By wording (needs no download)"),
@@ -38,12 +38,13 @@ HELP = {
     "late_penalty": _("Taken off the grade as author, for each day begun."),
     "reviews_required": _("Four or more give steadier grades. In a tiny class it shrinks by itself."),
     "grader_weight": _("The rest is the grade as author. Students see both shares beforehand."),
-    "lease_hours": _("After that, the work goes to someone else. The draft is kept."),
+    "lease_hours": _("After that, the work is offered to someone else too. Both reviews count."),
     "practice": _("It applies once you have added examples to practise on."),
     "self_assessment": _("It never enters the grade."),
     "appeal_days": _("From the release of their grade. With 0, there are no appeals."),
     "use_text": _(
-        "The text can move a grade only a little, and only as far as this class's scores bear out."
+        "Under Consensus it moves the peers' grade by half a point at most, and only as far as this class's "
+        "scores bear out."
     ),
 }
 WIDGETS = {
