@@ -120,7 +120,7 @@ def set_aside(visit: Visit) -> str:
 def take_up(secret: str) -> Visit:
     """It can be taken only once."""
     ticket = cache.get(key := _visit_key(secret), "")
-    return Visit.from_ticket(ticket if cache.delete(key) else "")
+    return Visit.from_ticket(ticket if ticket and cache.delete(key) else "")
 
 
 def _visit_key(secret: str) -> str:
