@@ -56,14 +56,16 @@ WHOLE = Share()
 
 
 def waiting(assignment: Assignment, share: Share = WHOLE) -> QuerySet[Any]:
-    """Answers in the queue, most urgent first, each with its most urgent `reason`."""
+    """Answers in the queue, each with its most urgent `reason`: most urgent first, and then most useful."""
+    run = Run.objects.current(assignment, Kind.GRADING) if assignment.is_peer_reviewed else None
+    usefulness = Subquery(AnswerResult.objects.filter(run=run, answer=OuterRef("pk")).values("usefulness"))
     answers = _markable(assignment).annotate(
-        reason=Case(*_reasons(assignment), output_field=models.IntegerField())
+        reason=Case(*_reasons(assignment, run), output_field=models.IntegerField())
     )
     limits = {"question": share.question_id, "submission__section": share.section_id, "reason": share.reason}
     answers = answers.filter(**{name: value for name, value in limits.items() if value is not None})
     return answers.filter(reason__isnull=False).order_by(
-        "reason", "question__position", "submission__shuffle", "pk"
+        "reason", "question__position", usefulness.desc(nulls_last=True), "submission__shuffle", "pk"
     )
 
 
@@ -95,7 +97,7 @@ def _markable(assignment: Assignment) -> QuerySet[Answer]:
     return answers.exclude(submission__in=erased.values("submission"))
 
 
-def _reasons(assignment: Assignment) -> list[When]:
+def _reasons(assignment: Assignment, run: Run | None) -> list[When]:
     """The first that holds is an answer's reason."""
     scored = When(Exists(StaffScore.objects.filter(answer=OuterRef("pk"))), then=None)
     if not assignment.is_peer_reviewed:
@@ -110,7 +112,6 @@ def _reasons(assignment: Assignment) -> list[When]:
         scored,
         When(submission__in=declined.values("submission"), then=Reason.REPORTED),
     ]
-    run = Run.objects.current(assignment, Kind.GRADING)
     if phase_of(assignment) in (Phase.GRADING, Phase.RELEASED):
         scores = Score.objects.counted().filter(answer=OuterRef("pk")).values("answer")
         reviews = Coalesce(Subquery(scores.annotate(count=Count("pk")).values("count")), 0)

@@ -150,7 +150,7 @@ class AnswerResult(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="answer_results")
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")
-    answer = models.ForeignKey(Answer, models.CASCADE, related_name="results")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="results", db_index=False)
     rank = models.PositiveIntegerField()
     grade = models.FloatField()
     low = models.FloatField()
@@ -167,6 +167,9 @@ class AnswerResult(models.Model):
     usefulness = models.FloatField(default=0)  # How much a staff score here would help.
     # The run was given its score by hand, so `grade` rests on that score and must not outlive it.
     is_staff_scored = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["answer", "run"], name="one_result_an_answer")]
 
 
 class GraderResult(models.Model):

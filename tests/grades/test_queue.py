@@ -72,6 +72,7 @@ def test_a_tenth_calibrates_most_useful_first(course, assistant):
     group = make_class(course, 11)
     for student, usefulness in [(3, 0.9), (8, 0.8), (5, 0.7)]:
         group.set_result(student, usefulness=usefulness)
+    group.assignment.submissions.filter(pk=group.submissions[8].pk).update(shuffle=-1)
     assert reasons(group.assignment) == [(group.answer(each).pk, Reason.CALIBRATES) for each in (3, 8)]
     give_score(assistant, group.answer(0), 5)
     assert reasons(group.assignment) == [(group.answer(3).pk, Reason.CALIBRATES)]

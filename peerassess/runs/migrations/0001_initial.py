@@ -154,7 +154,7 @@ class Migration(migrations.Migration):
                 ('is_estimate', models.BooleanField(default=False)),
                 ('usefulness', models.FloatField(default=0)),
                 ('is_staff_scored', models.BooleanField(default=False)),
-                ('answer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='submissions.answer')),
+                ('answer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='results', to='submissions.answer')),
                 ('question', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='assignments.question')),
                 ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='answer_results', to='runs.run')),
             ],
@@ -184,6 +184,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='part',
             constraint=models.UniqueConstraint(fields=('run', 'question'), name='one_part_a_question'),
+        ),
+        migrations.AddConstraint(
+            model_name='answerresult',
+            constraint=models.UniqueConstraint(fields=('answer', 'run'), name='one_result_an_answer'),
         ),
         migrations.AddConstraint(
             model_name='schedule',
