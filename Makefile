@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+# Each core has a test process, so torch's own threads would only get in each other's way. Files keep their
+# order, or those with one long test would all start last.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test lint load
 
@@ -12,7 +14,7 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-dev
 ifdef TEST_DATABASE_URL
 	TEST_DATABASE_URL= $(PYTEST) -m "not postgresql"
-	$(PYTEST) -m database
+	$(PYTEST) -m "database and not once"
 else
 	$(PYTEST)
 endif
