@@ -39,13 +39,13 @@ def plan_for(course: Course) -> dict[str, Any]:
 def let_crowd_in(site: Site, course: Course, seconds: int) -> list[str]:
     """Prints the latencies, and returns what went wrong."""
     plan, users = site.folder / "plan.json", len(course.sessions)
-    plan.write_text(json.dumps(plan_for(course)))
+    plan.write_text(json.dumps(plan_for(course) | {"pace": PACE_SECONDS, "seconds": seconds}))
     options = {
         "locustfile": Path(__file__).with_name("locustfile.py"),
         "host": site.url,
         "users": users,
         "spawn-rate": users / PACE_SECONDS,
-        "run-time": seconds,
+        "run-time": seconds + PACE_SECONDS,
         "stop-timeout": 60,
         "csv": site.folder / "locust",
         "loglevel": "ERROR",
@@ -64,9 +64,12 @@ def let_crowd_in(site: Site, course: Course, seconds: int) -> list[str]:
             locust.kill()
 
     print(f"{'':26}{'requests':>9}{'errors':>7}{'p50 ms':>8}{'p95 ms':>8}")
-    for row in csv.DictReader((site.folder / "locust_stats.csv").read_text().splitlines()):
+    *rows, total = csv.DictReader((site.folder / "locust_stats.csv").read_text().splitlines())
+    for row in (*rows, total):
         counts = f"{row['Request Count']:>9}{row['Failure Count']:>7}"
         print(f"{row['Name']:26}{counts}{row['50%']:>8}{row['95%']:>8}")
+    actions = sum(int(row["Request Count"]) for row in rows if not row["Name"].startswith("page after"))
+    print(f"A student acted every {users * seconds / actions:.1f} seconds, of {PACE_SECONDS} intended")
     finished = runs.filter(state=Run.State.FINISHED).count()
     print(f"Grading runs meanwhile: {runs.count()} begun, {finished} finished")
 

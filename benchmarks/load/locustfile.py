@@ -13,6 +13,7 @@ from locust import FastHttpUser, SequentialTaskSet, constant_pacing, events, tas
 
 PLAN_FILE = Path(os.environ["LOAD_PLAN"])
 PLAN = json.loads(PLAN_FILE.read_text())
+ENDS_AT = time.monotonic() + PLAN["seconds"]
 CSRF_TOKEN = "x" * 32
 ledgers: dict[str, dict[str, Any]] = {}
 
@@ -69,7 +70,12 @@ class Evening(SequentialTaskSet):
 
 class Student(FastHttpUser):
     tasks = [Evening]
-    wait_time = constant_pacing(10)
+    paced = constant_pacing(PLAN["pace"])
+
+    def wait_time(self) -> float:
+        """Nobody wakes as locust stops: it might kill them between noting an action and sending it."""
+        pause = self.paced()
+        return pause if time.monotonic() + pause < ENDS_AT else 3600
 
 
 @events.quitting.add_listener
