@@ -12,7 +12,8 @@ PARTS = ("ratios", "university", "one-machine")
 @click.option("--students", default=10_000, show_default=True, help="The size of the course.")
 @click.option("--seconds", type=click.IntRange(60), default=300, show_default=True, help="Of each crowd.")
 @click.option("--rounds", type=click.IntRange(1, 25), default=15, show_default=True, help="For the ratios.")
-def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int) -> None:
+@click.option("--pages/--no-pages", default=True, help="Whether a crowd loads the page after each form.")
+def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int, pages: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
@@ -31,7 +32,7 @@ def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int) -> No
             print(f"{part}: {acting} of {students:,} students at once, for {seconds} seconds", flush=True)
             running = site_with_course(students, acting, on_one_machine=part == "one-machine")
             with running as (site, course), site.shared():
-                faults += let_crowd_in(site, course, seconds)
+                faults += let_crowd_in(site, course, seconds, pages)
     if faults:
         raise click.ClickException("\n".join(faults))
     print("No error, no lost or doubled write, and no target missed.")

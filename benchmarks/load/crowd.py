@@ -36,10 +36,10 @@ def plan_for(course: Course) -> dict[str, Any]:
     }
 
 
-def let_crowd_in(site: Site, course: Course, seconds: int) -> list[str]:
+def let_crowd_in(site: Site, course: Course, seconds: int, pages: bool) -> list[str]:
     """Prints the latencies, and returns what went wrong."""
     plan, users = site.folder / "plan.json", len(course.sessions)
-    plan.write_text(json.dumps(plan_for(course) | {"pace": PACE_SECONDS, "seconds": seconds}))
+    plan.write_text(json.dumps(plan_for(course) | {"pace": PACE_SECONDS, "seconds": seconds, "pages": pages}))
     options = {
         "locustfile": Path(__file__).with_name("locustfile.py"),
         "host": site.url,

@@ -38,7 +38,8 @@ class Evening(SequentialTaskSet):
         """Post a form, yield where it leads and then, as a browser would, load that page."""
         following = self.send(name, path, 302, form).headers["Location"]
         yield following
-        self.send(f"page after {name}", following, 200)
+        if PLAN["pages"]:
+            self.send(f"page after {name}", following, 200)
 
     def typed(self) -> dict[str, Any]:
         return {PLAN["answer_field"]: self.ledger["draft"], "revision": self.ledger["revision"]}
