@@ -1,9 +1,11 @@
 """Grade one question: run the fits, apply a method, and report on every answer and grader."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ContextDecorator
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from grading.comparison import compare_methods
 from grading.consensus import Consensus, Estimate, consensus, wariness
@@ -19,8 +21,11 @@ from grading.representation import features_of
 from grading.results import AnswerGrade, AnswerId, Explanation, GraderGrade, GraderId, Result
 
 DECIMALS = 4
+# The fits are sparse, so further threads would mostly spin, on processors that others need.
+on_one_thread: ContextDecorator = threadpool_limits.wrap(limits=1, user_api="blas")
 
 
+@on_one_thread
 def grade(
     reviews: Iterable[tuple[GraderId, AnswerId, float]],
     texts: Mapping[AnswerId, str | None] | None = None,
