@@ -30,6 +30,6 @@ def demo(port: int) -> None:
 def _prepare() -> str:
     from peerassess.demo.term import play_term
 
-    click.echo("A made-up class is handing in, reviewing and being graded. That takes about half a minute.")
+    click.echo("A made-up class is handing in, reviewing and being graded. That takes a minute or so.")
     play_term()
     return "One click signs you in as a student, an instructor or an admin."
