@@ -14,7 +14,7 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-dev
 ifdef TEST_DATABASE_URL
 	TEST_DATABASE_URL= $(PYTEST) -m "not postgresql"
-	$(PYTEST) -m "database and not once"
+	$(PYTEST) -m database
 else
 	$(PYTEST)
 endif

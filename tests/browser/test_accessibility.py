@@ -23,7 +23,6 @@ def addresses(full, client_of):
             yield user, page.request["PATH_INFO"]
 
 
-@pytest.mark.once
 def test_every_page_passes_axe_light_and_dark_and_fits_a_phone(page_of, open_page, live_server, client_of):
     axe, faults, tabs = Axe(), [], {None: open_page(live_server.url)}
     visits = [*addresses(FullCourse(), client_of), (None, "/no-such-page/")]

@@ -91,7 +91,6 @@ def test_as_published_grades_by_the_factorization_and_its_cosines(course):
 
 
 @needs_neural
-@pytest.mark.once
 def test_as_published_asks_for_five_scores_and_then_trains_on_them(course, instructor):
     assignment = make_class(course, 8, words=3, **AS_PUBLISHED)
     run = run_of(assignment, "clustering")
