@@ -26,8 +26,11 @@ def hand_in_at(site, text):
 
 
 def computations(worker):
+    """They are the children of its fork server, which is its own child."""
+
     def living():
-        return ([child for child in worker.children() if child.status() != psutil.STATUS_ZOMBIE],)
+        forked = [each for child in worker.children() for each in child.children()]
+        return ([each for each in forked if each.status() != psutil.STATUS_ZOMBIE],)
 
     return wait_for(living, ignoring=[psutil.NoSuchProcess])[0]
 
