@@ -34,3 +34,12 @@ def test_times_compare_to_the_microsecond():
     course, moment = make_course(), timedelta(microseconds=1)
     created_by = Prepared(lambda time: Course.objects.filter(created_at__lte=time))
     assert (created_by.all(course.created_at), created_by.all(course.created_at - moment)) == ([course], [])
+
+
+def test_related_rows_come_along_in_the_same_query(django_assert_num_queries):
+    course = make_course()
+    claimed, _ = make_member(course), make_member(course, user=None)
+    roster = Prepared(lambda pk: Membership.objects.filter(course=pk).select_related("user", "course"))
+    with django_assert_num_queries(1):
+        found = {(each.user, each.course.created_at) for each in roster.all(course.pk)}
+    assert found == {(claimed.user, course.created_at), (None, course.created_at)}

@@ -7,7 +7,7 @@ from peerassess.accounts.models import User
 from peerassess.assignments.deadlines import Phase, phase_of
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.access import Roles, access_membership
-from peerassess.courses.models import Course, Membership
+from peerassess.courses.models import Membership
 from peerassess.prepared import Prepared
 
 
@@ -20,22 +20,16 @@ def visible_assignments(member: Membership) -> QuerySet[Assignment]:
 
 @Prepared
 def _assignment(public_id: Value) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(public_id=public_id).order_by()
-
-
-@Prepared
-def _course(pk: Value) -> QuerySet[Course]:
-    return Course.objects.filter(pk=pk)
+    return Assignment.objects.filter(public_id=public_id).select_related("course").order_by()
 
 
 def access_assignment(user: User, public_id: str, roles: Roles) -> tuple[Membership, Assignment]:
     assignment = _assignment.first(public_id)
-    if assignment is None or (course := _course.first(assignment.course_id)) is None:
+    if assignment is None:
         raise Http404
-    member = access_membership(user, course, roles)
+    member = access_membership(user, assignment.course, roles)
     if not member.is_staff and phase_of(assignment) == Phase.DRAFT:
         raise Http404
-    assignment.course = course
     return member, assignment
 
 

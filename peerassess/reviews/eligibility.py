@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Q, QuerySet, Value
+from django.utils import timezone
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
@@ -45,10 +46,15 @@ def barred_work(member: Membership, assignment: Assignment) -> set[int]:
     return barred
 
 
+@Prepared
+def _in_pool(pk: Value, assignment: Value, now: Value) -> QuerySet[Submission]:
+    return Submission.objects.in_pool(now).filter(pk=pk, assignment=assignment).only("pk")
+
+
 def may_review(member: Membership, assignment: Assignment, submission_id: int) -> bool:
     """Section rules aside, which only steer the automatic choice."""
-    in_pool = assignment.submissions.in_pool().filter(pk=submission_id)
-    return submission_id not in barred_work(member, assignment) and in_pool.exists()
+    is_in_pool = bool(_in_pool.all(submission_id, assignment.pk, timezone.now()))
+    return is_in_pool and submission_id not in barred_work(member, assignment)
 
 
 def candidates(member: Membership, assignment: Assignment, seen: Iterable[int]) -> QuerySet[Submission]:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import models
+from django.db.models import F, QuerySet, Value
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
+from peerassess.prepared import Prepared
 from peerassess.refusals import Refused
 from peerassess.reviews.gate import Barrier, barrier
 from peerassess.reviews.models import Review
@@ -67,10 +69,15 @@ class Sheet:
     is_editable: bool
 
 
+@Prepared
+def _reviews_by(grader: Value, assignment: Value) -> QuerySet[Review]:
+    order = F("opened_at").asc(nulls_last=True)
+    return Review.objects.filter(grader=grader, assignment=assignment).defer("draft").order_by(order, "pk")
+
+
 def own_reviews(member: Membership, assignment: Assignment) -> list[OwnReview]:
     """In the order in which they were opened, with those still to be opened last."""
-    order = models.F("opened_at").asc(nulls_last=True)
-    return [OwnReview.of(each) for each in assignment.reviews.filter(grader=member).order_by(order, "pk")]
+    return [OwnReview.of(each) for each in _reviews_by.all(member.pk, assignment.pk)]
 
 
 def sheet_for(member: Membership, review: Review) -> Sheet:
@@ -84,9 +91,9 @@ def sheet_for(member: Membership, review: Review) -> Sheet:
         raise Refused(_("This work is no longer yours to review. That does not count against you."))
     review.submission.assignment = review.assignment
     answers = (answers_for_author if own.is_self_assessment else answers_for_peer)(review.submission)
-    marks = marks_of(review)
-    questions = review.assignment.questions.prefetch_related("criteria__levels")
-    parts = (Part(each, answers[each.pk], marks.get(each.pk)) for each in questions if each.pk in answers)
+    marks = {} if review.is_unfinished else marks_of(review)
+    questions = (each.question for each in review.answers)
+    parts = (Part(each, answers[each.pk], marks.get(each.pk)) for each in questions)
     return Sheet(own, tuple(parts), is_editable=not closed and own.standing != Standing.EXCLUDED)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,6 +11,7 @@ from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, freeze_rubric
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.markup import check_markdown, checked_text
+from peerassess.prepared import Prepared
 from peerassess.refusals import Conflict, Refused, StaleDraft
 from peerassess.reviews.eligibility import may_review
 from peerassess.reviews.gate import begin_reviewing
@@ -44,16 +45,15 @@ def save_draft(review: Review, values: Mapping[str, str], revision: int) -> int:
 def finish_review(member: Membership, review: Review, marks: Mapping[int, Mark]) -> None:
     """Give every answer its mark, by question id. Until the deadline, doing it again corrects the review."""
     begin_reviewing(member, review.assignment)
-    answers = review.submission.answers.select_related("question")
-    scores = [_score(review, each, marks) for each in answers.prefetch_related("question__criteria__levels")]
+    scores = [_score(review, each, marks) for each in review.answers]
     if len(marks) > len(scores):
         raise Refused(_("There is a score for a question that this work does not have."))
     with transaction.atomic():
         held = _lock(member, review)
-        held.scores.all().delete()
+        if held.state == State.FINISHED:
+            held.scores.all().delete()
         Score.objects.bulk_create(scores)
-        _settle(held, state=State.FINISHED, finished_at=timezone.now())
-    review.refresh_from_db()
+        _settle(review, held, state=State.FINISHED, finished_at=timezone.now())
 
 
 def names_in(member: Membership, review: Review, marks: Mapping[int, Mark]) -> list[str]:
@@ -75,8 +75,7 @@ def decline_review(member: Membership, review: Review, reason: str) -> None:
             raise Refused(_("Staff have looked at this work, and ask you to review it."))
         if Answer.objects.filter(NOT_BLANK, submission=held.submission_id).exists():
             _refuse_unless_allowed_to_decline(held, reason)
-        _settle(held, state=State.DECLINED, decline_reason=reason or _("The work is blank."))
-    review.refresh_from_db()
+        _settle(review, held, state=State.DECLINED, decline_reason=reason or _("The work is blank."))
 
 
 def begin_self_assessment(member: Membership, assignment: Assignment) -> Review:
@@ -102,9 +101,14 @@ def _score(review: Review, answer: Answer, marks: Mapping[int, Mark]) -> Score:
     )
 
 
+@Prepared
+def _locked(pk: Value, grader: Value) -> QuerySet[Review]:
+    return Review.objects.select_for_update(no_key=True).filter(pk=pk, grader=grader)
+
+
 def _lock(member: Membership, review: Review) -> Review:
     grader = lock_grader(member)
-    held = Review.objects.select_for_update(no_key=True).filter(pk=review.pk, grader=grader).first()
+    held = _locked.first(review.pk, grader.pk)
     if held is None or held.is_unopened:
         raise Refused(_("Open this review from your list first."))
     if held.excluded_at:
@@ -117,8 +121,12 @@ def _lock(member: Membership, review: Review) -> Review:
     return held
 
 
-def _settle(held: Review, **outcome: object) -> None:
-    Review.objects.filter(pk=held.pk).update(draft={}, revision=F("revision") + 1, **outcome)
+def _settle(review: Review, held: Review, **outcome: object) -> None:
+    """`held` is the locked row as it was, and `review` the caller's copy, which is brought up to date."""
+    outcome |= {"draft": {}, "revision": held.revision + 1}
+    Review.objects.filter(pk=held.pk).update(**outcome)
+    for name, value in outcome.items():
+        setattr(review, name, value)
     if held.state == State.EXPIRED:
         shift_loads({held.submission_id: 1})
 

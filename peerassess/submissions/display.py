@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.db.models import QuerySet, Value
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
+from peerassess.prepared import Prepared
 from peerassess.submissions.authors import names_of
 from peerassess.submissions.models import Answer, Attachment, Authorship, Draft, Submission, Version
 from peerassess.submissions.names import Names
@@ -49,10 +51,15 @@ def answer_for_staff(answer: Answer, *, masked: bool = False) -> ShownAnswer:
     return shown_answer(assignment_id, answer.text, answer.attachments.all(), names, answer.is_opaque)
 
 
-def writers_of(submission: Submission) -> Names:
+@Prepared
+def _writers(submission: Value) -> QuerySet[Membership]:
     authors = Authorship.objects.filter(submission=submission).values("member")
     former = Submission.former_authors.through.objects.filter(submission=submission).values("membership")
-    return names_of(Membership.objects.filter(pk__in=authors.union(former)).select_related("user"))
+    return Membership.objects.filter(pk__in=authors.union(former)).select_related("user")
+
+
+def writers_of(submission: Submission) -> Names:
+    return names_of(_writers.all(submission.pk))
 
 
 def shown_answer(
@@ -77,13 +84,27 @@ def shown_answer(
     return ShownAnswer(hiding.mask(text) if hiding else text, shown, is_opaque)
 
 
+@Prepared
+def _answers_in(submission: Value) -> QuerySet[Answer]:
+    return Answer.objects.filter(submission=submission).defer("attachment_text")
+
+
+@Prepared
+def _files_in(submission: Value) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(answer__submission=submission)
+
+
 def _answers(submission: Submission, hiding: Names | None) -> dict[int, ShownAnswer]:
-    assignment_id = submission.assignment.public_id
+    files = _files_in.all(submission.pk)
     return {
         answer.question_id: shown_answer(
-            assignment_id, answer.text, answer.attachments.all(), hiding, answer.is_opaque
+            submission.assignment.public_id,
+            answer.text,
+            [file for file in files if file.answer_id == answer.pk],
+            hiding,
+            answer.is_opaque,
         )
-        for answer in submission.answers.prefetch_related("attachments")
+        for answer in _answers_in.all(submission.pk)
     }
 
 

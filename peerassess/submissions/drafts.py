@@ -42,8 +42,18 @@ def holder_of(member: Membership, assignment: Assignment) -> dict[str, Any]:
     return {"assignment_id": assignment.pk} | ({"team_id": team_id} if team_id else {"member_id": member.pk})
 
 
-def draft_of(member: Membership, assignment: Assignment) -> Draft | None:
-    return Draft.objects.filter(**holder_of(member, assignment)).first()
+def _held_by(assignment: Value, member: Value, team: Value) -> QuerySet[Draft]:
+    return Draft.objects.filter(Q(assignment=assignment, member=member) | Q(assignment=assignment, team=team))
+
+
+_draft = Prepared(_held_by)
+_locked_draft = Prepared(lambda *holder: _held_by(*holder).select_for_update())
+
+
+def draft_of(member: Membership, assignment: Assignment, *, locked: bool = False) -> Draft | None:
+    holder = holder_of(member, assignment)
+    query = _locked_draft if locked else _draft
+    return query.first(assignment.pk, holder.get("member_id"), holder.get("team_id"))
 
 
 def texts_to_edit(draft: Draft | None, standing: Standing) -> dict[int, str]:
@@ -117,16 +127,9 @@ def save_draft(member: Membership, assignment: Assignment, texts: Mapping[int, s
     return draft.revision
 
 
-@Prepared
-def _locked(assignment: Value, member: Value, team: Value) -> QuerySet[Draft]:
-    held = Q(assignment=assignment, member=member) | Q(assignment=assignment, team=team)
-    return Draft.objects.select_for_update().filter(held)
-
-
 def locked_draft(member: Membership, assignment: Assignment) -> Draft:
-    holder = holder_of(member, assignment)
-    draft = _locked.first(assignment.pk, holder.get("member_id"), holder.get("team_id"))
-    return draft or Draft.objects.select_for_update().get_or_create(**holder)[0]
+    draft = draft_of(member, assignment, locked=True)
+    return draft or Draft.objects.select_for_update().get_or_create(**holder_of(member, assignment))[0]
 
 
 def revise(draft: Draft, stored: dict[str, str], revision: int | None) -> None:

@@ -20,9 +20,9 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
     def standing(self) -> "SubmissionQuerySet":
         return self.filter(withdrawn_at=None)
 
-    def in_pool(self) -> "SubmissionQuerySet":
+    def in_pool(self, at: models.Value | None = None) -> "SubmissionQuerySet":
         """Work that can no longer change, and so can be reviewed and graded."""
-        return self.standing().filter(final_at__lte=timezone.now())
+        return self.standing().filter(final_at__lte=at or timezone.now())
 
 
 class Submission(models.Model):

@@ -32,19 +32,13 @@ MARK_FIELD = re.compile(r"q\d{1,20}-(criterion-\d{1,20}|value|comment)")
 @never_cache
 def write(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
     review = access_own_review(member, assignment, review_id)
-    try:
-        sheet = sheet_for(member, review)
-    except Refused as refusal:
-        messages.warning(request, str(refusal))
-        return redirect("reviews", assignment.public_id)
-    forms = [_form(request, part, review.draft) for part in sheet.parts]
     error, names, revision = "", [], review.revision
     if request.method == "POST":
         try:
             # First of all, so that nothing typed is lost whatever else goes wrong.
             revision = posted_revision(request) if "revision" in request.POST else revision
             revision = save_draft(review, _typed(request), revision)
-            marks = _marks(forms)
+            marks = _posted_marks(request, review)
             names = [] if "despite_name" in request.POST else names_in(member, review, marks)
             if not names:
                 finish_review(member, review, marks)
@@ -52,9 +46,14 @@ def write(request: Request, member: Membership, assignment: Assignment, review_i
                 return redirect("reviews", assignment.public_id)
         except Refused as refusal:
             error = str(refusal)
+    try:
+        sheet = sheet_for(member, review)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect("reviews", assignment.public_id)
     context = {
         "sheet": sheet,
-        "parts": list(zip(sheet.parts, forms, strict=True)),
+        "parts": [(part, _form(request, part, review.draft)) for part in sheet.parts],
         "revision": revision,
         "has_draft": bool(review.draft),
         "is_blank": all(part.answer.is_blank for part in sheet.parts),
@@ -103,7 +102,8 @@ def _form(request: Request, part: Part, draft: dict[str, str]) -> MarkForm:
     return form
 
 
-def _marks(forms: list[MarkForm]) -> dict[int, Mark]:
+def _posted_marks(request: Request, review: Review) -> dict[int, Mark]:
+    forms = [MarkForm(each.question, request.POST) for each in review.answers]
     if not all(form.is_valid() for form in forms):
         raise Refused(_("The review is not finished yet. See what is marked below."))
     return {form.question.pk: form.mark() for form in forms}

@@ -28,7 +28,8 @@ def reviews(request: Request, member: Membership, assignment: Assignment) -> Htt
     of_peers = [each for each in held if not each.is_self_assessment]
     under_way = next((each for each in of_peers if each.standing == Standing.UNDER_WAY), None)
     has_unopened = any(each.standing == Standing.UNOPENED for each in of_peers)
-    untried = list(untried_examples(member, assignment).values_list("public_id", flat=True))
+    examples = examples_of(assignment)
+    untried = [each.public_id for each in untried_examples(member, assignment)] if examples else []
     context = {
         "barrier": closed,
         "deadlines": deadlines_for(assignment, member),
@@ -37,7 +38,7 @@ def reviews(request: Request, member: Membership, assignment: Assignment) -> Htt
         "under_way": under_way,
         "has_unopened": has_unopened,
         "can_start": not closed and not under_way and (has_unopened or more_on_offer(member, assignment)),
-        "examples": examples_of(assignment),
+        "examples": examples,
         "untried": untried,
         "must_practise": untried and assignment.practice == Assignment.Practice.REQUIRED,
         "has_handed_in": own_submission(member, assignment) is not None,
