@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from math import ceil
+from typing import Self
 
 from django.db import models
 from django.db.models import Q, QuerySet, Value
@@ -60,21 +61,35 @@ def deadlines_for(assignment: Assignment, member: Membership) -> Deadlines:
     return _extended(assignment, extensions)
 
 
+class Calendar:
+    """`deadlines_for` many students or assignments, from one query for the extensions that bear on them."""
+
+    def __init__(self, extensions: QuerySet[Extension]) -> None:
+        self._of_member: dict[tuple[int, int], list[Extension]] = defaultdict(list)
+        self._of_team: dict[tuple[int, int | None], list[Extension]] = defaultdict(list)
+        self._of_teammates: dict[tuple[int, int | None], list[Extension]] = defaultdict(list)
+        for extension in extensions.select_related("member"):
+            pk, holder = extension.assignment_id, extension.member
+            if holder is None:
+                self._of_team[pk, extension.team_id].append(extension)
+            else:
+                self._of_member[pk, holder.pk].append(extension)
+                if holder.team_id:
+                    self._of_teammates[pk, holder.team_id].append(extension)
+
+    @classmethod
+    def of(cls, assignments: Iterable[Assignment]) -> Self:
+        return cls(Extension.objects.filter(assignment__in=assignments))
+
+    def deadlines(self, assignment: Assignment, member: Membership) -> Deadlines:
+        own, team = (assignment.pk, member.pk), (assignment.pk, member.team_id)
+        shared = self._of_teammates[team] if assignment.in_teams else []
+        return _extended(assignment, self._of_member[own] + self._of_team[team] + shared)
+
+
 def deadlines_by_member(assignment: Assignment, members: Iterable[Membership]) -> dict[int, Deadlines]:
-    """`deadlines_for` each of many, in one query."""
-    of_member: dict[int, list[Extension]] = defaultdict(list)
-    of_team: dict[int | None, list[Extension]] = defaultdict(list)
-    for extension in assignment.extensions.select_related("member"):
-        holder = extension.member
-        if holder is None:
-            of_team[extension.team_id].append(extension)
-        else:
-            of_member[holder.pk].append(extension)
-            if assignment.in_teams and holder.team_id:
-                of_team[holder.team_id].append(extension)
-    return {
-        member.pk: _extended(assignment, of_member[member.pk] + of_team[member.team_id]) for member in members
-    }
+    calendar = Calendar.of([assignment])
+    return {member.pk: calendar.deadlines(assignment, member) for member in members}
 
 
 def phase_of(assignment: Assignment, deadlines: Deadlines | None = None) -> Phase:

@@ -1,66 +1,73 @@
 """Grades as they stand now, in the same few queries for one student or ten thousand."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 
-from django.db.models import F, FloatField, Q, QuerySet, Sum
+from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 
-from peerassess.assignments.deadlines import Phase, deadlines_by_member, phase_of
+from peerassess.assignments.deadlines import Calendar, Phase, phase_of
 from peerassess.assignments.marks import to_hundredths
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
 from peerassess.grades.grade import AnswerGrade, Explanation, Grade, Missing, Overridden
-from peerassess.grades.models import Part
+from peerassess.grades.models import Excusal, Override, Part
 from peerassess.reviews.models import StaffScore
-from peerassess.reviews.progress import progress_by_member
+from peerassess.reviews.progress import progress_table
 from peerassess.reviews.staff_scores import standing_scores
-from peerassess.runs.models import AnswerResult, Kind, Run
-from peerassess.submissions.models import Answer, Submission
+from peerassess.runs.models import AnswerResult, GraderResult, Kind, Run
+from peerassess.submissions.models import Answer, Authorship, Submission
 from peerassess.submissions.timing import can_hand_in, lateness_by_submission
 
 Members = QuerySet[Membership] | Collection[Membership]
+Cell = tuple[int, int]  # The ids of an assignment and a member.
 
 
 def grades_of(assignment: Assignment, members: Members | None = None) -> dict[int, Grade]:
     """By member id, for a queryset or a short list of students, or else the whole roster."""
     if members is None:
         members = assignment.course.members.students()
-    students = list(members)
-    run = Run.objects.current(assignment, Kind.GRADING) if assignment.is_peer_reviewed else None
-    work = assignment.authorships.filter(member__in=members, submission__in=Submission.objects.in_pool())
-    submission_of = dict(work.values_list("member_id", "submission_id"))
-    answers = _answer_grades(assignment, run, Answer.objects.filter(submission__in=work.values("submission")))
-    deadlines = deadlines_by_member(assignment, students)
-    late = lateness_by_submission(assignment)
-    progress = progress_by_member(assignment, students)
-    accuracy = _accuracy(run, members) if run else {}
-    overrides = _overrides(assignment, members)
-    excused = set(assignment.excusals.filter(member__in=members).values_list("member_id", flat=True))
+    return {grade.member_id: grade for grade in grade_table([assignment], members).values()}
 
-    def grade_of(pk: int) -> Grade:
-        submission_id, reviews = submission_of.get(pk), progress[pk]
-        phase = phase_of(assignment, deadlines[pk])
+
+def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cell, Grade]:
+    students, cells = list(members), Q(assignment__in=assignments, member__in=members)
+    runs = Run.objects.current_ids([each for each in assignments if each.is_peer_reviewed], Kind.GRADING)
+    work = Authorship.objects.filter(cells, submission__in=Submission.objects.in_pool())
+    submission_of = {row[:2]: row[2] for row in work.values_list("assignment", "member", "submission")}
+    answers = Answer.objects.filter(submission__in=work.values("submission"))
+    answer_grades = _answer_grades(assignments, runs, answers)
+    calendar = Calendar.of(assignments)
+    late = lateness_by_submission(*assignments)
+    progress = progress_table(assignments, students, calendar)
+    accuracy = _accuracy(runs, members)
+    overrides = _overrides(cells)
+    excused = set(Excusal.objects.filter(cells).values_list("assignment", "member"))
+
+    def grade_of(assignment: Assignment, student: Membership) -> Grade:
+        cell, deadlines = (assignment.pk, student.pk), calendar.deadlines(assignment, student)
+        submission_id, reviews = submission_of.get(cell), progress[cell]
+        phase = phase_of(assignment, deadlines)
         has_time = phase not in (Phase.GRADING, Phase.RELEASED)
-        may_hand_in = phase == Phase.DRAFT or can_hand_in(assignment, deadlines[pk], None)
+        may_hand_in = phase == Phase.DRAFT or can_hand_in(assignment, deadlines, None)
         return Grade(
-            member_id=pk,
+            member_id=student.pk,
             points_possible=to_hundredths(assignment.points),
             submission_id=submission_id,
-            answers=answers[submission_id] if submission_id else (),
+            answers=answer_grades(assignment, submission_id) if submission_id else (),
             is_working=submission_id is None and may_hand_in,
             late_penalty=late[submission_id].penalty if submission_id in late else 0,
             grader_weight=assignment.grader_weight if reviews.required else 0,
-            accuracy=accuracy.get(pk),
+            accuracy=accuracy.get(cell),
             reviews_done=reviews.done,
             reviews_required=reviews.required,
             is_reviewing=has_time and reviews.left > 0,
-            overrides=overrides[pk],
-            is_excused=pk in excused,
+            overrides=overrides[cell],
+            is_excused=cell in excused,
         )
 
-    return {student.pk: grade_of(student.pk) for student in students}
+    return {(each.pk, student.pk): grade_of(each, student) for each in assignments for student in students}
 
 
 def explained(result: AnswerResult) -> Explanation | None:
@@ -74,18 +81,19 @@ def explained(result: AnswerResult) -> Explanation | None:
 
 
 def _answer_grades(
-    assignment: Assignment, run: Run | None, answers: QuerySet[Answer]
-) -> dict[int, tuple[AnswerGrade, ...]]:
-    """By submission id, one for each question of the assignment."""
+    assignments: Sequence[Assignment], runs: list[int], answers: QuerySet[Answer]
+) -> Callable[[Assignment, int], tuple[AnswerGrade, ...]]:
+    """A look-up of a submission's grades, one for each question of its assignment."""
     staff = standing_scores(StaffScore.objects.filter(answer__in=answers))
-    results = {each.answer_id: each for each in run.answer_results.filter(answer__in=answers)} if run else {}
-    weights = dict(assignment.questions.values_list("pk", "weight"))
-    answer_ids: dict[int, dict[int, int]] = defaultdict(dict)
-    for submission_id, question_id, pk in answers.values_list("submission_id", "question_id", "pk"):
-        answer_ids[submission_id][question_id] = pk
+    results = {each.answer_id: each for each in AnswerResult.objects.filter(run__in=runs, answer__in=answers)}
+    questions: dict[int, list[Question]] = defaultdict(list)
+    for question in Question.objects.filter(assignment__in=assignments).only("assignment", "weight"):
+        questions[question.assignment_id].append(question)
+    answer_ids = {row[:2]: row[2] for row in answers.values_list("submission", "question", "pk")}
 
-    def graded(question_id: int, pk: int | None) -> AnswerGrade:
-        which = (question_id, weights[question_id], pk)
+    def graded(question: Question, submission_id: int) -> AnswerGrade:
+        pk = answer_ids.get((submission_id, question.pk))
+        which = (question.pk, question.weight, pk)
         if pk is None:
             return AnswerGrade(*which, missing=Missing.UNANSWERED)
         if pk in staff:
@@ -97,27 +105,22 @@ def _answer_grades(
             return AnswerGrade(*which, to_hundredths(results[pk].grade), explanation)
         return AnswerGrade(*which, missing=Missing.UNCONFIRMED)
 
-    return defaultdict(
-        lambda: tuple(graded(question_id, None) for question_id in weights),
-        {
-            submission_id: tuple(graded(question_id, ids.get(question_id)) for question_id in weights)
-            for submission_id, ids in answer_ids.items()
-        },
-    )
+    return lambda assignment, work: tuple(graded(question, work) for question in questions[assignment.pk])
 
 
-def _accuracy(run: Run, members: Members) -> dict[int, Decimal]:
-    """By grader, the weighted mean of the run's grades over the questions that they reviewed."""
+def _accuracy(runs: list[int], members: Members) -> dict[Cell, Decimal]:
+    """The weighted mean of a grader's grades over the questions that they reviewed."""
     weight = Cast("question__weight", FloatField())
-    rated = run.grader_results.filter(grader__in=members, grade__isnull=False).values_list("grader")
-    means = rated.annotate(accuracy=Sum(F("grade") * weight) / Sum(weight))
+    rated = GraderResult.objects.filter(run__in=runs, grader__in=members, grade__isnull=False)
+    by_cell = rated.values_list("question__assignment", "grader")
+    means = by_cell.annotate(accuracy=Sum(F("grade") * weight) / Sum(weight))
     # A database sums in any order, and its last digits must not tip the rounding.
-    return {grader_id: to_hundredths(round(accuracy, 9)) for grader_id, accuracy in means}
+    return {(assignment, grader): to_hundredths(round(mean, 9)) for assignment, grader, mean in means}
 
 
-def _overrides(assignment: Assignment, members: Members) -> dict[int, dict[Part, Overridden]]:
-    overrides: dict[int, dict[Part, Overridden]] = defaultdict(dict)
-    overtaken = Q(is_for_missing_work=True, member__in=assignment.authorships.values("member"))
-    for each in assignment.overrides.filter(member__in=members).exclude(overtaken):
-        overrides[each.member_id][Part(each.part)] = Overridden(each.value, each.reason)
+def _overrides(cells: Q) -> dict[Cell, dict[Part, Overridden]]:
+    overrides: dict[Cell, dict[Part, Overridden]] = defaultdict(dict)
+    work = Authorship.objects.filter(assignment=OuterRef("assignment"), member=OuterRef("member"))
+    for each in Override.objects.filter(cells).exclude(Exists(work), is_for_missing_work=True):
+        overrides[each.assignment_id, each.member_id][Part(each.part)] = Overridden(each.value, each.reason)
     return overrides

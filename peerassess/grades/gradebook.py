@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Course, Membership
-from peerassess.grades.computed import grades_of
+from peerassess.grades.computed import grade_table
 from peerassess.grades.grade import ZERO, Grade
 from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.preview import differs
@@ -48,14 +48,14 @@ def gradebook_assignments(course: Course) -> list[Assignment]:
 
 def records_of(assignments: list[Assignment], students: Collection[Membership]) -> list[Record]:
     """For one page of students, with grades as they stand now."""
-    grades = {assignment: grades_of(assignment, students) for assignment in assignments}
+    grades = grade_table(assignments, students)
     pins = ReleasedGrade.objects.current().filter(member__in=students).defer("sheet")
     released = {(pin.assignment_id, pin.member_id): pin for pin in pins}
     return [
         Record(
             student,
             [
-                Entry(each, grades[each][student.pk], released.get((each.pk, student.pk)))
+                Entry(each, grades[each.pk, student.pk], released.get((each.pk, student.pk)))
                 for each in assignments
             ],
         )

@@ -17,9 +17,9 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
-from peerassess.reviews.eligibility import Pool, Work
 from peerassess.reviews.loads import BATCH, expire_leases, shift_loads
 from peerassess.reviews.models import AdvanceAllocation, Review
+from peerassess.reviews.pool import Pool, Work, pools_of
 from peerassess.submissions.models import Submission
 
 State = Review.State
@@ -143,7 +143,7 @@ def _refuse_unless_reviewing(assignment: Assignment) -> None:
 
 
 def _deal(assignment: Assignment, graders: dict[int, Membership]) -> list[Seat]:
-    pool = Pool(assignment)
+    pool = pools_of([assignment])[assignment.pk]
     seen: dict[int, set[int]] = defaultdict(set)
     has: Counter[int] = Counter()
     seats = []

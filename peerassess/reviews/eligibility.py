@@ -1,9 +1,6 @@
-"""Whose work a student may review: as queries for one student, and in memory for a whole class."""
+"""Whose work one student may review, as queries. `pool` has the same rules for a whole class."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable, Mapping
 
 from django.db.models import Q, QuerySet, Value
 from django.utils import timezone
@@ -14,7 +11,8 @@ from peerassess.prepared import Prepared
 from peerassess.reviews.models import FormerTeam, Separation
 from peerassess.submissions.models import Authorship, Submission
 
-Sections = Assignment.Sections
+# Some of one person's assignments, each with their membership of its course.
+Enrolled = Mapping[Assignment, Membership]
 
 
 @Prepared
@@ -35,15 +33,29 @@ def barred_work(member: Membership, assignment: Assignment) -> set[int]:
     present and past teams and of their present teammates.
     """
     barred = {each.submission_id for each in _own_or_kept_apart.all(member.pk, assignment.pk)}
-    if assignment.in_teams:
-        teams = list(member.former_teams.values_list("team_id", flat=True))
-        if member.team_id:
-            teams.append(member.team_id)
-            teammates = assignment.authorships.filter(member__team=member.team_id)
-            barred.update(teammates.values_list("submission_id", flat=True))
-        barred.update(member.former_submissions.filter(assignment=assignment).values_list("pk", flat=True))
-        barred.update(assignment.submissions.filter(team_id__in=teams).values_list("pk", flat=True))
-    return barred
+    return barred | _of_teams({assignment: member})
+
+
+def barred_work_in_all(enrolled: Enrolled) -> set[int]:
+    members = {member.pk for member in enrolled.values()}
+    pairs = Separation.objects.filter(Q(first__in=members) | Q(second__in=members))
+    people = members.union(*pairs.values_list("first", "second"))
+    barred = Authorship.objects.filter(assignment__in=enrolled, member__in=people)
+    return set(barred.values_list("submission", flat=True)) | _of_teams(enrolled)
+
+
+def _of_teams(enrolled: Enrolled) -> set[int]:
+    in_teams, members = [each for each in enrolled if each.in_teams], set(enrolled.values())
+    if not in_teams:
+        return set()
+    present = [member.team_id for member in members if member.team_id]
+    past = FormerTeam.objects.filter(member__in=members).values_list("team", flat=True)
+    work = Submission.objects.filter(assignment__in=in_teams).values_list("pk", flat=True)
+    return {
+        *work.filter(team__in=[*present, *past]),
+        *work.filter(authors__team__in=present),
+        *work.filter(former_authors__in=members),
+    }
 
 
 @Prepared
@@ -59,72 +71,14 @@ def may_review(member: Membership, assignment: Assignment, submission_id: int) -
 
 def candidates(member: Membership, assignment: Assignment, seen: Iterable[int]) -> QuerySet[Submission]:
     """The work that this student could be given next."""
-    work = assignment.submissions.in_pool().exclude(pk__in=barred_work(member, assignment).union(seen))
-    if assignment.sections == Sections.WITHIN:
+    return in_reach(member, assignment).exclude(pk__in=barred_work(member, assignment).union(seen))
+
+
+def in_reach(member: Membership, assignment: Assignment) -> QuerySet[Submission]:
+    """What the section rule leaves of the pool."""
+    work = assignment.submissions.in_pool()
+    if assignment.sections == Assignment.Sections.WITHIN:
         return work.filter(Q(section_id=member.section_id))
-    if assignment.sections == Sections.ACROSS and member.section_id:
+    if assignment.sections == Assignment.Sections.ACROSS and member.section_id:
         return work.exclude(section_id=member.section_id)
     return work
-
-
-@dataclass
-class Work:
-    pk: int
-    section_id: int | None
-    team_id: int | None
-    final_at: datetime
-    load: int
-
-
-class Pool:
-    """The same rules for every student of an assignment, from a constant number of queries."""
-
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        rows = assignment.submissions.in_pool().values_list("pk", "section_id", "team_id", "final_at", "load")
-        self.work = {row[0]: Work(*row) for row in rows.order_by("final_at")}
-        self._of_member: dict[int, set[int]] = defaultdict(set)
-        self._of_team: dict[int, set[int]] = defaultdict(set)
-        self._in_reach: dict[int | None, list[Work]] = {}
-
-        authors = list(assignment.authorships.values_list("member_id", "member__team_id", "submission_id"))
-        written = {member_id: submission_id for member_id, _, submission_id in authors}
-        pairs = list(Separation.objects.filter(course=assignment.course_id).values_list("first", "second"))
-        for member_id, author_id in [*zip(written, written, strict=True), *pairs, *(p[::-1] for p in pairs)]:
-            if author_id in written:
-                self._of_member[member_id].add(written[author_id])
-        if assignment.in_teams:
-            self._bar_teams(authors)
-
-    def barred(self, member: Membership) -> set[int]:
-        return self._of_member[member.pk] | (self._of_team[member.team_id] if member.team_id else set())
-
-    def reaches(self, grader_section: int | None, work_section: int | None) -> bool:
-        if self.assignment.sections == Sections.WITHIN:
-            return work_section == grader_section
-        return (
-            self.assignment.sections == Sections.ANY or not grader_section or work_section != grader_section
-        )
-
-    def in_reach(self, section_id: int | None) -> list[Work]:
-        """What the section rule leaves to a section's students, in the order in which it joined the pool."""
-        if self.assignment.sections == Sections.ANY:
-            section_id = None
-        if section_id not in self._in_reach:
-            self._in_reach[section_id] = [
-                each for each in self.work.values() if self.reaches(section_id, each.section_id)
-            ]
-        return self._in_reach[section_id]
-
-    def _bar_teams(self, authors: Sequence[tuple[int, int | None, int]]) -> None:
-        handed_in = {work.team_id: work.pk for work in self.work.values() if work.team_id}
-        for team_id, submission_id in [*handed_in.items(), *(author[1:] for author in authors)]:
-            if team_id:
-                self._of_team[team_id].add(submission_id)
-        earlier = Submission.former_authors.through.objects.filter(submission__assignment=self.assignment)
-        for member_id, submission_id in earlier.values_list("membership_id", "submission_id"):
-            self._of_member[member_id].add(submission_id)
-        former = FormerTeam.objects.filter(team__course=self.assignment.course_id)
-        for member_id, team_id in former.values_list("member_id", "team_id"):
-            if team_id in handed_in:
-                self._of_member[member_id].add(handed_in[team_id])

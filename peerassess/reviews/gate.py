@@ -23,13 +23,13 @@ class Barrier(models.TextChoices):
 
 def barrier(member: Membership, assignment: Assignment) -> Barrier | None:
     """Why this student cannot write reviews now. Only `OWN_WORK_OPEN` also keeps them from reading."""
-    return _barrier(assignment, deadlines_for(assignment, member), _own_work(member, assignment))
+    return barrier_given(assignment, deadlines_for(assignment, member), _own_work(member, assignment))
 
 
 def begin_reviewing(member: Membership, assignment: Assignment) -> None:
     """Refuse unless the student may review now. From here on, no extension reopens their own work."""
     own = _own_work(member, assignment)
-    if reason := _barrier(assignment, deadlines_for(assignment, member), own):
+    if reason := barrier_given(assignment, deadlines_for(assignment, member), own):
         raise Refused(reason.label)
     if unfrozen := [work.pk for work in own if work.frozen_at is None]:
         final = Submission.objects.in_pool().filter(pk__in=unfrozen)
@@ -46,7 +46,8 @@ def _own_work(member: Membership, assignment: Assignment) -> list[Submission]:
     return own
 
 
-def _barrier(assignment: Assignment, deadlines: Deadlines, own: list[Submission]) -> Barrier | None:
+def barrier_given(assignment: Assignment, deadlines: Deadlines, own: list[Submission]) -> Barrier | None:
+    """For a student whose own standing work, and their present team's, is `own`."""
     if not assignment.is_peer_reviewed:
         return Barrier.NO_REVIEWS
     work: list[Submission | None] = [*own] or [None]

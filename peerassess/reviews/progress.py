@@ -5,19 +5,22 @@ separation or declined work costs nobody anything. It does not shrink for the st
 excluded review is not done, and whoever hands in late or not at all still owes their reviews.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from peerassess.assignments.deadlines import Deadlines, class_deadlines, deadlines_by_member, deadlines_for
+from peerassess.assignments.deadlines import Calendar, Deadlines, class_deadlines, deadlines_for
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
-from peerassess.reviews.eligibility import Pool, candidates
+from peerassess.reviews.eligibility import Enrolled, barred_work_in_all, candidates, in_reach
 from peerassess.reviews.models import Review
+from peerassess.reviews.pool import pools_of
+from peerassess.submissions.models import Submission
 
 # Work that joins the pool later than this before the deadline can be reviewed, but nobody owes it a review.
 FAIR_NOTICE = timedelta(days=1)
@@ -57,9 +60,9 @@ class _Record:
 
 
 def progress_for(assignment: Assignment, member: Membership) -> Progress:
-    if fixed := _before_reviewing(assignment):
-        return fixed
-    record = _records(assignment, grader=member)[member.pk]
+    if fixed := _before_reviewing([assignment]):
+        return fixed[assignment.pk]
+    record = _records([assignment], grader=member)[assignment.pk, member.pk]
     possible = 0
     if latest := _latest_owed(deadlines_for(assignment, member)):
         owed = candidates(member, assignment, record.settled).filter(final_at__lte=latest)
@@ -67,19 +70,46 @@ def progress_for(assignment: Assignment, member: Membership) -> Progress:
     return record.progress(assignment, possible)
 
 
+def progress_by_assignment(enrolled: Enrolled, calendar: Calendar) -> dict[int, Progress]:
+    """`progress_for` one person in many assignments, in a constant number of queries."""
+    fixed = _before_reviewing(enrolled)
+    begun = {assignment: member for assignment, member in enrolled.items() if assignment.pk not in fixed}
+    records = _records(begun, grader__in=set(begun.values()))
+    closed = barred_work_in_all(begun).union(*(record.settled for record in records.values()))
+    owed = []
+    for assignment, member in begun.items():
+        if latest := _latest_owed(calendar.deadlines(assignment, member)):
+            work = in_reach(member, assignment).exclude(pk__in=closed).filter(final_at__lte=latest)
+            enough = Submission.objects.filter(pk__in=work[: assignment.reviews_required])
+            owed.append(enough.values_list("assignment", flat=True))
+    possible = Counter(owed[0].union(*owed[1:], all=True) if owed else ())
+    return fixed | {
+        assignment.pk: records[assignment.pk, member.pk].progress(assignment, possible[assignment.pk])
+        for assignment, member in begun.items()
+    }
+
+
 def progress_by_member(
     assignment: Assignment, members: Iterable[Membership] | None = None
 ) -> dict[int, Progress]:
-    """`progress_for` each of many, by default the whole roster, in a constant number of queries."""
+    """`progress_for` each of many, by default the whole roster."""
     members = list(assignment.course.members.students() if members is None else members)
-    if fixed := _before_reviewing(assignment):
-        return {member.pk: fixed for member in members}
-    whose = {"grader__in": members} if len(members) <= FEW else {}
-    pool, records = Pool(assignment), _records(assignment, **whose)
-    deadlines = deadlines_by_member(assignment, members)
+    table = progress_table([assignment], members, Calendar.of([assignment]))
+    return {member.pk: table[assignment.pk, member.pk] for member in members}
 
-    def of(member: Membership) -> Progress:
-        record, latest = records[member.pk], _latest_owed(deadlines[member.pk])
+
+def progress_table(
+    assignments: Sequence[Assignment], members: Collection[Membership], calendar: Calendar
+) -> dict[tuple[int, int], Progress]:
+    """By the ids of assignment and member, in a constant number of queries."""
+    fixed = _before_reviewing(assignments)
+    begun = [each for each in assignments if each.pk not in fixed]
+    whose = {"grader__in": members} if len(members) <= FEW else {}
+    pools, records = pools_of(begun), _records(begun, **whose)
+
+    def of(assignment: Assignment, member: Membership) -> Progress:
+        pool, record = pools[assignment.pk], records[assignment.pk, member.pk]
+        latest = _latest_owed(calendar.deadlines(assignment, member))
         if latest is None:
             return record.progress(assignment, 0)
         closed = pool.barred(member) | record.settled
@@ -87,15 +117,22 @@ def progress_by_member(
         owed = islice((work for work in in_time if work.pk not in closed), assignment.reviews_required)
         return record.progress(assignment, len(list(owed)))
 
-    return {member.pk: of(member) for member in members}
+    return {
+        (assignment.pk, member.pk): fixed.get(assignment.pk) or of(assignment, member)
+        for assignment in assignments
+        for member in members
+    }
 
 
-def _before_reviewing(assignment: Assignment) -> Progress | None:
-    if not assignment.is_peer_reviewed:
-        return Progress(0, 0)
-    if timezone.now() <= class_deadlines(assignment).closes_at and not assignment.reviews.exists():
-        return Progress(assignment.reviews_required, 0)
-    return None
+def _before_reviewing(assignments: Collection[Assignment]) -> dict[int, Progress]:
+    """By assignment id, where it is the same for everybody."""
+    fixed = {each.pk: Progress(0, 0) for each in assignments if not each.is_peer_reviewed}
+    now = timezone.now()
+    if early := {each.pk for each in assignments if now <= class_deadlines(each).closes_at} - fixed.keys():
+        reviews = Review.objects.filter(assignment=OuterRef("pk"))
+        untouched = Assignment.objects.filter(~Exists(reviews), pk__in=early).values_list("pk", flat=True)
+        fixed |= {each.pk: Progress(each.reviews_required, 0) for each in assignments if each.pk in untouched}
+    return fixed
 
 
 def _latest_owed(deadlines: Deadlines) -> datetime | None:
@@ -105,12 +142,13 @@ def _latest_owed(deadlines: Deadlines) -> datetime | None:
     return max(deadlines.closes_at, deadlines.review_by - FAIR_NOTICE)
 
 
-def _records(assignment: Assignment, **which: object) -> dict[int, _Record]:
-    records: dict[int, _Record] = defaultdict(_Record)
+def _records(assignments: Iterable[Assignment], **which: object) -> dict[tuple[int, int], _Record]:
+    """By the ids of assignment and grader."""
+    records: dict[tuple[int, int], _Record] = defaultdict(_Record)
     states = [Review.State.FINISHED, Review.State.DECLINED, Review.State.CANCELLED]
-    settled = assignment.reviews.peer().filter(state__in=states, **which)
-    for grader, work, state, excluded_at in settled.values_list(
-        "grader", "submission", "state", "excluded_at"
+    settled = Review.objects.peer().filter(assignment__in=assignments, state__in=states, **which)
+    for assignment_id, grader, work, state, excluded_at in settled.values_list(
+        "assignment", "grader", "submission", "state", "excluded_at"
     ):
-        records[grader].add(work, state, excluded_at)
+        records[assignment_id, grader].add(work, state, excluded_at)
     return records

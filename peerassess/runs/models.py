@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import models
@@ -49,8 +50,15 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def current(self, assignment: Assignment, kind: Kind) -> "Run | None":
         """The run whose results pages and grades use. Results are only ever read through a finished run."""
-        finished = self.filter(assignment=assignment, kind=kind, state=Run.State.FINISHED)
-        return finished.order_by("snapshot_at", "pk").last()
+        return self.filter(assignment=assignment).finished_in_order(kind).last()
+
+    def current_ids(self, assignments: Iterable[Assignment], kind: Kind) -> list[int]:
+        """Of the `current` run of each assignment that has one."""
+        runs = self.filter(assignment__in=assignments).finished_in_order(kind)
+        return list(dict(runs.values_list("assignment", "pk")).values())
+
+    def finished_in_order(self, kind: Kind) -> "RunQuerySet":
+        return self.filter(kind=kind, state=Run.State.FINISHED).order_by("snapshot_at", "pk")
 
 
 class Run(models.Model):

@@ -1,17 +1,18 @@
 """When work is final, how late it was, and who can still hand in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from peerassess.assignments.deadlines import Deadlines, class_deadlines, deadlines_by_member
+from peerassess.assignments.deadlines import Calendar, Deadlines, class_deadlines
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
-from peerassess.submissions.models import Submission
+from peerassess.submissions.models import Authorship, Submission
 
 BATCH_SIZE = 500
 
@@ -54,7 +55,7 @@ def final_at(deadlines: Deadlines, arrived_at: datetime) -> datetime:
 def sync_final_at(assignment: Assignment) -> None:
     """After dates, extensions or teams change: work that nobody has begun to grade follows its deadline."""
     unfrozen = assignment.submissions.filter(frozen_at=None, label="")
-    deadlines = deadlines_by_submission(assignment)
+    deadlines = _deadlines_by_submission([assignment], unfrozen)
     moved: dict[datetime, list[int]] = {}
     with transaction.atomic():
         rows = unfrozen.values_list("pk", Coalesce("accepted_at", "handed_in_at"), "final_at")
@@ -66,13 +67,16 @@ def sync_final_at(assignment: Assignment) -> None:
                 unfrozen.filter(pk__in=ids[start : start + BATCH_SIZE]).update(final_at=moment)
 
 
-def lateness_by_submission(assignment: Assignment) -> dict[int, Lateness]:
+def lateness_by_submission(*assignments: Assignment) -> dict[int, Lateness]:
     """The late submissions alone, by id. Imported work is never late."""
-    late = assignment.submissions.filter(label="", handed_in_at__gt=class_deadlines(assignment).closes_at)
-    deadlines = deadlines_by_submission(assignment, late)
+    by_id, after_closing = {each.pk: each for each in assignments}, Q(pk__in=[])
+    for assignment in assignments:
+        after_closing |= Q(assignment=assignment, handed_in_at__gt=class_deadlines(assignment).closes_at)
+    late = Submission.objects.filter(after_closing, label="")
+    deadlines = _deadlines_by_submission(assignments, late)
     found = {
-        pk: lateness_of(assignment, deadlines[pk], handed_in_at)
-        for pk, handed_in_at in late.values_list("pk", "handed_in_at")
+        pk: lateness_of(by_id[assignment_id], deadlines[pk], handed_in_at)
+        for pk, assignment_id, handed_in_at in late.values_list("pk", "assignment", "handed_in_at")
         if pk in deadlines
     }
     return {pk: lateness for pk, lateness in found.items() if lateness.days}
@@ -85,19 +89,17 @@ def lateness_of(assignment: Assignment, deadlines: Deadlines, handed_in_at: date
     return Lateness(days, min(100, days * assignment.late_penalty))
 
 
-def deadlines_by_submission(
-    assignment: Assignment, submissions: QuerySet[Submission] | None = None
+def _deadlines_by_submission(
+    assignments: Sequence[Assignment], submissions: QuerySet[Submission]
 ) -> dict[int, Deadlines]:
     """The most generous deadlines among each submission's authors."""
-    authorships = assignment.authorships.all()
-    if submissions is not None:
-        authorships = authorships.filter(submission__in=submissions)
-    rows = list(authorships.values_list("submission", "member", "member__team", "submission__team"))
-    # A team's work keeps that team's extension, wherever its authors have moved since.
-    authors = [Membership(pk=member, team_id=of_work or own) for _, member, own, of_work in rows]
-    of_member = deadlines_by_member(assignment, authors)
+    by_id, calendar = {each.pk: each for each in assignments}, Calendar.of(assignments)
     found: dict[int, Deadlines] = {}
-    for submission, member, *_ in rows:
-        candidates = [of_member[member], found.get(submission, of_member[member])]
+    for submission, assignment_id, member, own_team, team in Authorship.objects.filter(
+        submission__in=submissions
+    ).values_list("submission", "assignment", "member", "member__team", "submission__team"):
+        # A team's work keeps that team's extension, wherever its authors have moved since.
+        theirs = calendar.deadlines(by_id[assignment_id], Membership(pk=member, team_id=team or own_team))
+        candidates = [theirs, found.get(submission, theirs)]
         found[submission] = max(candidates, key=lambda each: (each.submit_by, each.waives_penalty))
     return found

@@ -8,12 +8,12 @@ from enum import StrEnum
 from django.db.models import Q
 from django.utils import timezone
 
-from peerassess.assignments.deadlines import Deadlines, Phase, class_deadlines, deadlines_for, phase_of
+from peerassess.assignments.deadlines import Calendar, Deadlines
 from peerassess.assignments.models import Assignment, Extension
 from peerassess.courses.models import Membership
 from peerassess.grades.models import Excusal, ReleasedGrade
-from peerassess.reviews.gate import barrier
-from peerassess.reviews.progress import Progress, progress_for
+from peerassess.reviews.gate import barrier_given
+from peerassess.reviews.progress import Progress, progress_by_assignment
 from peerassess.submissions.drafts import unsent_drafts
 from peerassess.submissions.models import Authorship, Submission
 from peerassess.submissions.timing import can_hand_in
@@ -42,49 +42,59 @@ class Item:
 
 
 def agenda_of(memberships: Sequence[Membership]) -> tuple[list[Item], list[Item]]:
-    """What is due, soonest first, and everything else, latest first.
-
-    Only an assignment with an extension, or one that is being reviewed, costs queries of its own.
-    """
-    members = {member.course_id: member for member in memberships}
+    """What is due, soonest first, and everything else, latest first."""
+    enrolled = _assignments_of(memberships)
     teams = [member.team_id for member in memberships if member.team_id]
-    assignments = Assignment.objects.filter(
-        course__in=members, published_at__isnull=False, opens_at__lte=timezone.now()
-    ).defer("instructions")
     authorships = Authorship.objects.filter(member__in=memberships).select_related("submission")
     submissions = {each.assignment_id: each.submission for each in authorships}
+    of_team = {each.assignment_id: each for each in Submission.objects.filter(team__in=teams)}
     theirs = Q(member__in=memberships) | Q(team__in=teams)
     drafted = set(unsent_drafts().filter(theirs).values_list("assignment", flat=True))
-    extensions = Extension.objects.filter(theirs | Q(member__team__in=teams))
-    extended = set(extensions.values_list("assignment", flat=True))
+    calendar = Calendar(Extension.objects.filter(theirs | Q(member__team__in=teams)))
     grades = ReleasedGrade.objects.current().filter(member__in=memberships)
     graded = set(grades.values_list("assignment", flat=True))
     excused = set(Excusal.objects.filter(member__in=memberships).values_list("assignment", flat=True))
 
+    def may_review(assignment: Assignment, member: Membership) -> bool:
+        work = (submissions.get(assignment.pk), of_team.get(assignment.pk))
+        own = [each for each in work if each and each.withdrawn_at is None]
+        return not barrier_given(assignment, calendar.deadlines(assignment, member), own)
+
+    reviewing = {each: member for each, member in enrolled.items() if may_review(each, member)}
+    reviews = progress_by_assignment(reviewing, calendar)
     items = []
-    for assignment in assignments:
-        pk, member = assignment.pk, members[assignment.course_id]
-        assignment.course = member.course
+    for assignment, member in enrolled.items():
+        pk, deadlines = assignment.pk, calendar.deadlines(assignment, member)
         if pk in excused:
             items.append(Item(assignment, Step.EXCUSED))
             continue
-        deadlines = deadlines_for(assignment, member) if pk in extended else class_deadlines(assignment)
         submission = submissions.get(pk)
-        item = _open_item(member, assignment, deadlines, submission, pk in drafted)
+        item = _open_item(assignment, deadlines, submission, pk in drafted, reviews.get(pk))
         step = Step.GRADED if pk in graded else Step.WAIT if submission else Step.MISSED
         items.append(item or Item(assignment, step, has_draft=pk in drafted))
     due = sorted((item for item in items if item.due), key=lambda item: item.due or timezone.now())
     return due, [item for item in reversed(items) if not item.due]
 
 
+def _assignments_of(memberships: Sequence[Membership]) -> dict[Assignment, Membership]:
+    """Those that have opened."""
+    members = {member.course_id: member for member in memberships}
+    assignments = Assignment.objects.filter(
+        course__in=members, published_at__isnull=False, opens_at__lte=timezone.now()
+    ).defer("instructions")
+    for assignment in assignments:
+        assignment.course = members[assignment.course_id].course
+    return {assignment: members[assignment.course_id] for assignment in assignments}
+
+
 def _open_item(
-    member: Membership,
     assignment: Assignment,
     deadlines: Deadlines,
     submission: Submission | None,
     has_draft: bool,
+    reviews: Progress | None,
 ) -> Item | None:
-    if member.course.archived_at:
+    if assignment.course.archived_at:
         return None
     if can_hand_in(assignment, deadlines, submission):
         if submission and not has_draft:
@@ -94,8 +104,6 @@ def _open_item(
         if timezone.now() > deadlines.closes_at:
             return Item(assignment, Step.WRITE_LATE, deadlines.cut_off, deadlines, has_draft)
         return Item(assignment, Step.WRITE, deadlines.submit_by, deadlines, has_draft)
-    if phase_of(assignment, deadlines) == Phase.REVIEWING and not barrier(member, assignment):
-        reviews = progress_for(assignment, member)
-        if reviews.left:
-            return Item(assignment, Step.REVIEW, deadlines.review_by, deadlines, has_draft, reviews)
+    if reviews and reviews.left:
+        return Item(assignment, Step.REVIEW, deadlines.review_by, deadlines, has_draft, reviews)
     return None

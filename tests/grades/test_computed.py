@@ -1,19 +1,29 @@
 from datetime import timedelta
 from decimal import Decimal
+from itertools import permutations
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from peerassess.grades.computed import grades_of
+from peerassess.grades.computed import grade_table, grades_of
 from peerassess.grades.grade import Missing
+from peerassess.grades.models import Part
+from peerassess.grades.overrides import override_grade
 from peerassess.grades.sheets import sheets_of
 from peerassess.reviews.staff_scores import withdraw_score
 from peerassess.runs.control import start_run
 from peerassess.runs.execution import execute
-from tests.factories import make_assignment, make_course, make_member, make_students, make_submission
-from tests.grades.classes import give_score, make_class
+from tests.factories import (
+    make_assignment,
+    make_course,
+    make_member,
+    make_review,
+    make_students,
+    make_submission,
+)
+from tests.grades.classes import give_score, make_class, make_run
 
 
 def grade_of(group, student=0):
@@ -108,6 +118,22 @@ def test_explanation_adds_up_after_rounding(course):
     answer = grade_of(group).answers[0]
     parts = answer.explanation
     assert parts.peers + sum(points for label, points in parts.corrections) == answer.value == Decimal("7.02")
+
+
+def test_assignments_read_together_keep_their_own_grades(course, instructor):
+    group = make_class(course)
+    first, (late, overridden, *_) = group.assignment, group.students
+    second = make_assignment(course, "grading", questions=2, reviews_required=1, late_penalty=50)
+    for author, grader in permutations((late, overridden)):
+        make_review(make_submission(second, author), grader)
+    second.submissions.filter(authors=late).update(handed_in_at=second.submit_by + timedelta(hours=1))
+    make_run(second, grade=1, accuracy=1)
+    make_run(second, grade=4, accuracy=5)
+    override_grade(instructor, first, overridden, Part.AUTHOR, 10, "Was ill.")
+
+    table = grade_table([first, second], group.students)
+    cells = [table[each.pk, student.pk] for each in (first, second) for student in (late, overridden)]
+    assert [(each.author, each.grader) for each in cells] == [(7, 9), (10, 9), (2, 5), (4, 5)]
 
 
 @pytest.mark.parametrize("read", [grades_of, sheets_of])

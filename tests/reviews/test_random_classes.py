@@ -11,6 +11,7 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from peerassess.assignments.deadlines import Calendar
 from peerassess.courses.models import Membership, Section, Team
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.coverage import with_review_counts
@@ -19,7 +20,7 @@ from peerassess.reviews.leases import NothingToReview, lease_review
 from peerassess.reviews.loads import free_leases
 from peerassess.reviews.moderation import exclude_review
 from peerassess.reviews.pairing import separate
-from peerassess.reviews.progress import progress_by_member, progress_for
+from peerassess.reviews.progress import progress_by_assignment, progress_for, progress_table
 from peerassess.reviews.writing import decline_review
 from tests.factories import make_assignment, make_member, make_submission
 from tests.reviews.classes import assert_sound, finish, loads, review_everything, reviewing_class
@@ -130,6 +131,19 @@ class Class:
         ]
 
 
+def assert_progress_agrees(assignment, students):
+    """However it is counted, and whatever other assignment is counted with it."""
+    other = make_assignment(assignment.course, "reviewing", in_teams=not assignment.in_teams)
+    for student in students[:3]:
+        make_submission(other, student)
+    both = [assignment, other]
+    expected = {(each.pk, one.pk): progress_for(each, one) for each in both for one in students}
+    assert progress_table(both, students, Calendar.of(both)) == expected
+    for student in students:
+        found = progress_by_assignment(dict.fromkeys(both, student), Calendar.of(both))
+        assert found == {each.pk: expected[each.pk, student.pk] for each in both}
+
+
 @examples
 @given(
     events=st.lists(
@@ -150,9 +164,7 @@ def test_any_order_of_events_keeps_the_rules(instructor, events, in_teams, secti
         assignment = played.assignment
         assert_sound(assignment)
         assert all(played.allows(each.grader, each.submission) for each in assignment.reviews.under_way())
-        assert progress_by_member(assignment) == {
-            each.pk: progress_for(assignment, each) for each in played.students
-        }
+        assert_progress_agrees(assignment, played.students)
         transaction.set_rollback(True)
 
 

@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import pairwise, product
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -13,14 +13,22 @@ from peerassess.reviews.feedback import flag_review
 from peerassess.runs.control import start_run
 from peerassess.runs.execution import execute
 from peerassess.workflows.timing import extend_by_days
-from tests.factories import make_course, make_member, make_review, make_submission, serial
+from tests.factories import (
+    AGE_IN_PHASE,
+    make_assignment,
+    make_course,
+    make_member,
+    make_review,
+    make_submission,
+    serial,
+)
 from tests.grades.classes import give_score, release
 from tests.tour.course import ANSWERS
 from tests.tour.routes import candidates, owner_of, page_routes
 
 
 def grow(full):
-    """More of everything that a page lists, but for assignments and their questions."""
+    """More of everything that a page lists, but for an assignment's questions."""
     course, instructor, released = full.course, full.instructor, full.released
     newcomers = [enrol(full, text) for text in ANSWERS]
     for newcomer, other in pairwise(newcomers):
@@ -40,6 +48,8 @@ def grow(full):
     for newcomer in newcomers:
         raise_appeal(newcomer, released, question.pk, "Please read it again.")
 
+    for phase, in_teams in product(AGE_IN_PHASE, (False, True)):
+        add_assignment(full, phase, in_teams)
     for standing in ({"status": "pending"}, {"status": "dropped"}, {"role": "assistant"}):
         make_member(course, **standing)
     unclaimed = make_member(course, user=None)
@@ -61,6 +71,14 @@ def enrol(full, text):
             make_review(work, full.student)
             make_review(assignment.submissions.get(authors=full.student), student)
     return student
+
+
+def add_assignment(full, phase, in_teams):
+    assignment = make_assignment(full.course, phase, in_teams=in_teams)
+    if phase != "draft":
+        for student in (full.student, full.peers[0]):
+            make_submission(assignment, student, team=student.team if in_teams else None)
+        assignment.extensions.create(member=full.student, waives_penalty=True)
 
 
 def queries_of(client, url):
