@@ -4,7 +4,7 @@ import signal
 import click
 import django
 
-PARTS = ("ratios", "university", "one-machine")
+PARTS = ("ratios", "university", "in-step", "one-machine")
 
 
 @click.command()
@@ -12,8 +12,7 @@ PARTS = ("ratios", "university", "one-machine")
 @click.option("--students", default=10_000, show_default=True, help="The size of the course.")
 @click.option("--seconds", type=click.IntRange(60), default=300, show_default=True, help="Of each crowd.")
 @click.option("--rounds", type=click.IntRange(1, 25), default=15, show_default=True, help="For the ratios.")
-@click.option("--pages/--no-pages", default=True, help="Whether a crowd loads the page after each form.")
-def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int, pages: bool) -> None:
+def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
@@ -27,12 +26,12 @@ def load(parts: tuple[str, ...], students: int, seconds: int, rounds: int, pages
         alone = ("--only", "web")  # No scheduled run computes during one measurement and not the next.
         with site_with_course(100, 100, *alone) as small, site_with_course(students, 100, *alone) as large:
             faults += compare(small, large, rounds)
-    for part, acting in (("university", 500), ("one-machine", 100)):
+    for part, acting in (("university", 500), ("in-step", 500), ("one-machine", 100)):
         if part in parts:
             print(f"{part}: {acting} of {students:,} students at once, for {seconds} seconds", flush=True)
             running = site_with_course(students, acting, on_one_machine=part == "one-machine")
             with running as (site, course), site.shared():
-                faults += let_crowd_in(site, course, seconds, pages)
+                faults += let_crowd_in(site, course, seconds, in_step=part == "in-step")
     if faults:
         raise click.ClickException("\n".join(faults))
     print("No error, no lost or doubled write, and no target missed.")

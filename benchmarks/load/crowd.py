@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from peerassess.runs.models import Kind, Run
 from tests.services.site import Site
 
 PACE_SECONDS = 10
+ACTIONS_IN_TURN = 5
 
 
 def plan_for(course: Course) -> dict[str, Any]:
@@ -36,21 +38,24 @@ def plan_for(course: Course) -> dict[str, Any]:
     }
 
 
-def let_crowd_in(site: Site, course: Course, seconds: int, pages: bool) -> list[str]:
+def let_crowd_in(site: Site, course: Course, seconds: int, *, in_step: bool) -> list[str]:
     """Prints the latencies, and returns what went wrong."""
     plan, users = site.folder / "plan.json", len(course.sessions)
-    plan.write_text(json.dumps(plan_for(course) | {"pace": PACE_SECONDS, "seconds": seconds, "pages": pages}))
+    # Those who arrive within one action of each other stay in step, and do the same thing at the same time.
+    arriving = PACE_SECONDS if in_step else PACE_SECONDS * ACTIONS_IN_TURN
+    timetable = {"pace": PACE_SECONDS, "arriving": arriving, "seconds": seconds}
+    plan.write_text(json.dumps(plan_for(course) | timetable))
     options = {
         "locustfile": Path(__file__).with_name("locustfile.py"),
         "host": site.url,
         "users": users,
-        "spawn-rate": users / PACE_SECONDS,
-        "run-time": seconds + PACE_SECONDS,
+        "spawn-rate": users / arriving,
+        "run-time": arriving + seconds + PACE_SECONDS + 1,
         "stop-timeout": 60,
         "csv": site.folder / "locust",
         "loglevel": "ERROR",
     }
-    command = [sys.executable, "-m", "locust", "--headless", "--only-summary"]
+    command = [sys.executable, "-m", "locust", "--headless", "--only-summary", "--reset-stats"]
     command += [f"--{name}={value}" for name, value in options.items()]
     log, runs = site.folder / "locust.log", course.graded.runs.filter(kind=Kind.GRADING)
     with log.open("w") as output:
@@ -68,14 +73,18 @@ def let_crowd_in(site: Site, course: Course, seconds: int, pages: bool) -> list[
     for row in (*rows, total):
         counts = f"{row['Request Count']:>9}{row['Failure Count']:>7}"
         print(f"{row['Name']:26}{counts}{row['50%']:>8}{row['95%']:>8}")
-    actions = sum(int(row["Request Count"]) for row in rows if not row["Name"].startswith("page after"))
-    print(f"A student acted every {users * seconds / actions:.1f} seconds, of {PACE_SECONDS} intended")
+    outcome = json.loads(plan.with_name("outcome.json").read_text())
+    delays = outcome["delays"]
+    print(f"Begun on time: {delays.count(0) / len(delays):.1%} of actions; at worst {max(delays):.1f} s late")
     finished = runs.filter(state=Run.State.FINISHED).count()
     print(f"Grading runs meanwhile: {runs.count()} begun, {finished} finished")
 
     faults = [f"Requests failed:\n{log.read_text()[-3000:]}"] if locust.returncode else []
     faults += [f"{run} failed: {run.error}" for run in runs.filter(state=Run.State.FAILED)]
-    return faults + _discrepancies(course, json.loads(plan.with_name("ledgers.json").read_text()))
+    faults += [f"{times} times, {what}" for what, times in Counter(outcome["failures"]).items()]
+    if outcome["behind"]:
+        faults.append(f"{outcome['behind']} students fell behind, and did not get through their actions.")
+    return faults + _discrepancies(course, outcome["ledgers"])
 
 
 def _discrepancies(course: Course, ledgers: dict[str, dict[str, Any]]) -> list[str]:

@@ -9,13 +9,16 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from locust import FastHttpUser, SequentialTaskSet, constant_pacing, events, task
+from locust import FastHttpUser, SequentialTaskSet, events, task
 
 PLAN_FILE = Path(os.environ["LOAD_PLAN"])
 PLAN = json.loads(PLAN_FILE.read_text())
-ENDS_AT = time.monotonic() + PLAN["seconds"]
+ENDS_AT = time.monotonic() + PLAN["arriving"] + PLAN["seconds"]
 CSRF_TOKEN = "x" * 32
 ledgers: dict[str, dict[str, Any]] = {}
+failures: list[str] = []
+delays: list[float] = []  # How long after its time each action began.
+behind: set[object] = set()  # The students with an action still due.
 
 
 class Evening(SequentialTaskSet):
@@ -38,8 +41,7 @@ class Evening(SequentialTaskSet):
         """Post a form, yield where it leads and then, as a browser would, load that page."""
         following = self.send(name, path, 302, form).headers["Location"]
         yield following
-        if PLAN["pages"]:
-            self.send(f"page after {name}", following, 200)
+        self.send(f"page after {name}", following, 200)
 
     def typed(self) -> dict[str, Any]:
         return {PLAN["answer_field"]: self.ledger["draft"], "revision": self.ledger["revision"]}
@@ -71,14 +73,31 @@ class Evening(SequentialTaskSet):
 
 class Student(FastHttpUser):
     tasks = [Evening]
-    paced = constant_pacing(PLAN["pace"])
+
+    def on_start(self) -> None:
+        self.due = time.monotonic()
+        behind.add(self)
 
     def wait_time(self) -> float:
-        """Nobody wakes as locust stops: it might kill them between noting an action and sending it."""
-        pause = self.paced()
-        return pause if time.monotonic() + pause < ENDS_AT else 3600
+        """The timetable is fixed, so a slow site is not spared any work: whoever is late catches up."""
+        self.due += PLAN["pace"]
+        if self.due >= ENDS_AT:
+            behind.discard(self)
+        # Nobody wakes as locust stops: it might kill them between noting an action and sending it.
+        if self.due >= ENDS_AT or time.monotonic() >= ENDS_AT + PLAN["pace"]:
+            return 3600
+        delays.append(max(0, time.monotonic() - self.due))
+        return max(0, self.due - time.monotonic())
+
+
+@events.request.add_listener
+def keep_failure(name: str, exception: Exception | None, **details: Any) -> None:
+    """Locust's own count starts again once everybody has arrived."""
+    if exception:
+        failures.append(f"{name}: {exception}")
 
 
 @events.quitting.add_listener
-def keep_ledgers(**details: Any) -> None:
-    PLAN_FILE.with_name("ledgers.json").write_text(json.dumps(ledgers))
+def keep_outcome(**details: Any) -> None:
+    outcome = {"ledgers": ledgers, "failures": failures, "delays": delays, "behind": len(behind)}
+    PLAN_FILE.with_name("outcome.json").write_text(json.dumps(outcome))
