@@ -9,6 +9,8 @@ from tests.tour.course import FullCourse
 from tests.tour.routes import owner_of, page_routes, pages_for
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
+# Passing the whole report out of the browser takes longer than making it.
+VIOLATIONS = "options => axe.run(options).then(report => report.violations)"
 OPEN_DETAILS = "document.querySelectorAll('details').forEach(each => each.open = true)"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
@@ -30,12 +32,13 @@ def test_every_page_passes_axe_light_and_dark_and_fits_a_phone(page_of, open_pag
         page = tabs[user] = tabs.get(user) or page_of(user)
         page.goto(path)
         page.evaluate(OPEN_DETAILS)
+        page.evaluate(axe.axe_script)
         for scheme, width in (("light", 1280), ("dark", 375)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
             if page.evaluate(OVERFLOW) > 0:
                 faults.append(f"{path} scrolls sideways at {width}")
-            for broken in axe.run(page, options=WCAG).response["violations"]:
+            for broken in page.evaluate(VIOLATIONS, WCAG):
                 faults.append(f"{path} {scheme} {broken['id']}: {broken['nodes'][0]['html'][:150]}")
     assert not faults, "\n".join(faults)
     assert len(visits) > 100
