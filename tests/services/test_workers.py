@@ -2,11 +2,16 @@ from django.test import override_settings
 from django.urls import reverse
 from django.utils import timezone
 
+from peerassess.courses.lifecycle import set_archived
 from peerassess.courses.mail import Letter, queue_letters
+from peerassess.courses.models import Course
+from peerassess.grades.releases import MAX_STUDENTS_AT_ONCE
 from peerassess.runs.control import cancel_run, retry_run, send, start_run
 from peerassess.runs.models import Part, Run
 from peerassess.runs.schedules import add_schedule
-from tests.factories import make_member
+from peerassess.workflows.privacy.purge import request_purge
+from tests.factories import make_member, make_user
+from tests.grades.classes import release
 from tests.runs.classes import score_by_staff
 from tests.services.observing import assert_graded_once, computations, ended, quiet_class
 from tests.services.servers import wait_for
@@ -67,6 +72,20 @@ def test_a_worker_that_is_stopped_hands_its_run_back(campus):
     assert (run.state, run.setbacks) == ("queued", 0)
     campus.restore()
     assert_graded_once(run, attempts=2)
+
+
+def test_workers_release_a_big_class_and_purge_its_course(campus):
+    assignment = quiet_class(size=MAX_STUDENTS_AT_ONCE + 1, words=2)
+    instructor = make_member(assignment.course, "instructor")
+    ended(start_run(assignment, "grading"))
+
+    assert release(instructor, assignment).state == "under-way"
+    finished = wait_for(assignment.releases.filter(state="finished").first)
+    assert finished.grades.filter(is_current=True, author__isnull=False).count() == MAX_STUDENTS_AT_ONCE + 1
+
+    set_archived(instructor, True)
+    request_purge(make_user(is_admin=True), assignment.course)
+    wait_for(lambda: not Course.objects.filter(pk=assignment.course_id).exists())
 
 
 def test_an_error_in_a_run_is_logged_without_what_it_quotes(campus):
