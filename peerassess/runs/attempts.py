@@ -157,7 +157,12 @@ def _insert(rows: list[Model]) -> None:
     """`bulk_create` prepares each value by itself, which costs almost half as much as computing it."""
     meta, quote = rows[0]._meta, connection.ops.quote_name
     names = [field.attname for field in meta.fields if not field.primary_key]
-    columns, places = ", ".join(map(quote, names)), ", ".join(["%s"] * len(names))
-    with connection.cursor() as cursor:
-        statement = f"INSERT INTO {quote(meta.db_table)} ({columns}) VALUES ({places})"
-        cursor.executemany(statement, list(map(attrgetter(*names), rows)))
+    table = f"{quote(meta.db_table)} ({', '.join(map(quote, names))})"
+    values = list(map(attrgetter(*names), rows))
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in values:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", values)
