@@ -9,7 +9,7 @@ from tests.tour.course import FullCourse
 from tests.tour.routes import owner_of, page_routes, pages_for
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
-# Passing the whole report out of the browser takes longer than making it.
+# The rest of the report is large, and slow to pass out of the browser.
 VIOLATIONS = "options => axe.run(options).then(report => report.violations)"
 OPEN_DETAILS = "document.querySelectorAll('details').forEach(each => each.open = true)"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
