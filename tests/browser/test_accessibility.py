@@ -13,6 +13,14 @@ WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "re
 VIOLATIONS = "options => axe.run(options).then(report => report.violations)"
 OPEN_DETAILS = "document.querySelectorAll('details').forEach(each => each.open = true)"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+LOOKS = [("light", 1280), ("dark", 375)]
+
+
+def faults_of(page):
+    if page.evaluate(OVERFLOW) > 0:
+        yield "scrolls sideways"
+    for broken in page.evaluate(VIOLATIONS, WCAG):
+        yield f"{broken['id']}: {broken['nodes'][0]['html'][:150]}"
 
 
 def addresses(full, client_of):
@@ -33,15 +41,33 @@ def test_every_page_passes_axe_light_and_dark_and_fits_a_phone(page_of, open_pag
         page.goto(path)
         page.evaluate(OPEN_DETAILS)
         page.evaluate(axe.axe_script)
-        for scheme, width in (("light", 1280), ("dark", 375)):
+        for scheme, width in LOOKS:
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
-            if page.evaluate(OVERFLOW) > 0:
-                faults.append(f"{path} scrolls sideways at {width}")
-            for broken in page.evaluate(VIOLATIONS, WCAG):
-                faults.append(f"{path} {scheme} {broken['id']}: {broken['nodes'][0]['html'][:150]}")
+            faults += [f"{path} {scheme} at {width}: {fault}" for fault in faults_of(page)]
     assert not faults, "\n".join(faults)
     assert len(visits) > 100
+
+
+@pytest.mark.parametrize(("scheme", "width"), LOOKS)
+def test_the_api_reference_passes_axe_while_an_operation_is_tried(open_page, live_server, scheme, width):
+    page = open_page(live_server.url)
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(reverse("api-docs"))
+    page.evaluate(Axe().axe_script)
+
+    page.get_by_text("Create course", exact=True).click(timeout=60_000)
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    page.locator(".live-responses-table").wait_for()
+    page.get_by_text("Archive course", exact=True).click()  # Each method has its own colours.
+    page.locator(".opblock-put .responses-table").wait_for()
+    assert list(faults_of(page)) == []
+
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator(".modal-ux").wait_for()
+    assert list(faults_of(page)) == []
 
 
 def test_a_right_to_left_answer_runs_from_the_right(page_of, transactional_db):
