@@ -23,6 +23,7 @@ class Assignment(models.Model):
     class Mode(models.TextChoices):
         PEERS = "peers", _("Students review each other")
         STAFF = "staff", _("Staff grade it, in groups of similar answers")
+        FEEDBACK = "feedback", _("Nobody: students give each other feedback, without grades")
 
     class Practice(models.TextChoices):
         OPTIONAL = "optional", _("Optional")
@@ -46,6 +47,12 @@ class Assignment(models.Model):
     points = models.DecimalField(
         _("points in the gradebook"), max_digits=7, decimal_places=2, default=10, validators=POSITIVE
     )
+    # With feedback alone, `points` are given for taking part, or not at all.
+    gives_credit = models.BooleanField(_("give credit for taking part"), default=False)
+    revises = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, editable=False, related_name="revisions"
+    )
+    same_reviewers = models.BooleanField(_("ask the draft's reviewers again"), default=False)
 
     published_at = models.DateTimeField(null=True, blank=True)
     opens_at = models.DateTimeField(_("opens"))
@@ -118,7 +125,22 @@ class Assignment(models.Model):
 
     @property
     def is_peer_reviewed(self) -> bool:
+        """Students review each other, with or without grades."""
+        return self.mode != self.Mode.STAFF
+
+    @property
+    def is_peer_graded(self) -> bool:
+        """Their scores make grades."""
         return self.mode == self.Mode.PEERS
+
+    @property
+    def is_feedback_only(self) -> bool:
+        """Nobody scores, and nothing is computed or released."""
+        return self.mode == self.Mode.FEEDBACK
+
+    @property
+    def is_in_gradebook(self) -> bool:
+        return self.gives_credit or not self.is_feedback_only
 
     @property
     def follows_staff_scale(self) -> bool:
@@ -159,6 +181,9 @@ class Question(models.Model):
     takes_attachments = models.BooleanField(_("students may attach files"), default=False)
     file_kinds = models.JSONField(default=usual_kinds)  # Which, if they may. Use `accepts`.
     frozen_at = models.DateTimeField(null=True, blank=True)  # When the rubric was first used.
+    revises = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
+    )
 
     class Meta:
         ordering = ["position", "pk"]

@@ -57,6 +57,7 @@ class Review(models.Model):
     is_manual = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)  # Or last corrected.
+    first_finished_at = models.DateTimeField(null=True, blank=True)
     excluded_at = models.DateTimeField(null=True, blank=True)
     decline_reason = models.TextField(blank=True)
     decline_resolved_at = models.DateTimeField(null=True, blank=True)
@@ -110,7 +111,7 @@ class ScoreQuerySet(models.QuerySet["Score"]):
 class Score(models.Model):
     review = models.ForeignKey(Review, models.CASCADE, related_name="scores")
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="scores")
-    value = score_field()
+    value = score_field(null=True, blank=True)  # None where a review is feedback alone.
     levels = models.JSONField(default=list, blank=True)
     comment = models.TextField(blank=True)
 
