@@ -261,6 +261,20 @@ class Level(models.Model):
         return self.title
 
 
+class CommentPrompt(models.Model):
+    """Something that reviewers are asked to write about, such as "What is the strongest point?"."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="comment_prompts")
+    position = models.PositiveIntegerField(default=0)
+    text = models.CharField(_("prompt"), max_length=300)
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Extension(models.Model):
     """More time, or a waived late penalty, for one student or one team."""
 

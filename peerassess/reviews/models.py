@@ -5,9 +5,9 @@ from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peerassess.assignments.models import Assignment, Question
+from peerassess.assignments.models import Assignment, CommentPrompt, Criterion, Question
 from peerassess.courses.models import Course, Membership, Team
-from peerassess.fields import public_id_field, score_field, score_in_range
+from peerassess.fields import public_id_field, random_id, score_field, score_in_range
 from peerassess.submissions.models import MAX_ANSWER_LENGTH, Answer, Submission
 
 
@@ -150,6 +150,48 @@ class StaffScore(models.Model):
             models.UniqueConstraint(
                 fields=["answer", "marker"], condition=~Q(origin="appeal"), name="one_staff_score_a_marker"
             ),
+        ]
+
+
+class CommentQuerySet(models.QuerySet["Comment"]):
+    def on_passages(self) -> "CommentQuerySet":
+        return self.filter(anchor__isnull=False)
+
+    def counted(self) -> "CommentQuerySet":
+        """The comments of `Review.objects.done()`: the only ones by peers that reach an author."""
+        return self.filter(
+            review__kind=Review.Kind.PEER, review__state=Review.State.FINISHED, review__excluded_at=None
+        )
+
+
+class Comment(models.Model):
+    """What a reviewer or a marker wrote on a criterion, a prompt or a passage of one answer.
+
+    The comment on the answer as a whole is part of its score.
+    """
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="comments")
+    review = models.ForeignKey(Review, models.CASCADE, null=True, blank=True, related_name="comments")
+    marker = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="comments")
+    # Its writer's browser chooses it, so that a save that is sent twice makes one comment.
+    key = models.CharField(max_length=40, default=random_id)
+    criterion = models.ForeignKey(Criterion, models.CASCADE, null=True, blank=True, related_name="+")
+    prompt = models.ForeignKey(CommentPrompt, models.CASCADE, null=True, blank=True, related_name="+")
+    anchor = models.JSONField(null=True, blank=True)  # In the format of `submissions/anchors.py`.
+    text = models.TextField()  # As it was typed. A reviewer's name is hidden when it is shown.
+
+    objects = CommentQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(review__isnull=True) ^ Q(marker__isnull=True), name="comment_has_one_writer"
+            ),
+            models.UniqueConstraint(fields=["review", "key"], name="one_comment_a_key_of_a_review"),
+            models.UniqueConstraint(fields=["marker", "answer", "key"], name="one_comment_a_key_of_a_marker"),
+            models.UniqueConstraint(fields=["review", "criterion"], name="one_comment_a_criterion"),
+            models.UniqueConstraint(fields=["review", "prompt"], name="one_comment_a_prompt"),
         ]
 
 

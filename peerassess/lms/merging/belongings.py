@@ -13,6 +13,7 @@ from peerassess.lms.lti.models import Connection, Enrolment, Passback
 from peerassess.lms.relations import relations_to
 from peerassess.lms.transfers.models import Transfer
 from peerassess.reviews.models import (
+    Comment,
     Flag,
     FormerTeam,
     PracticeReview,
@@ -33,6 +34,7 @@ MOVED: set[type[Model]] = {
     *(Draft.former_writers.through, ReviewHold, Excusal, Release, Enrolment, Passback),
     *(
         StaffScore,
+        Comment,
         Run,
         WorkspaceStep,
         GroupVisit,
