@@ -20,7 +20,7 @@ def test_the_demo_has_every_phase_and_real_results_and_touches_no_real_data(open
         for phase in ("Draft", "Handing in", "Reviewing", "Grading", "Released"):
             expect(page.get_by_text(phase, exact=True).first).to_be_visible()
         page.get_by_role("link", name="Correlation and cause").click()
-        page.get_by_role("link", name="Results", exact=True).click()
+        page.get_by_role("link", name="Ranking", exact=True).click()
         expect(page.get_by_role("heading", name=re.compile("Ranking")).first).to_be_visible()
 
         page.get_by_role("button", name="Student", exact=True).click()

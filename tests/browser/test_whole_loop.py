@@ -92,8 +92,10 @@ def review_the_others(page, name):
     expect(page.get_by_text("You have written all your reviews")).to_be_visible()
 
 
-def wait_on(page, tab, locator):
-    wait_for(lambda: follow(page, tab) or page.wait_for_load_state() or locator.count())
+def wait_for_calculation(page, row):
+    wait_for(
+        lambda: follow(page, "Overview", "Calculations") or page.wait_for_load_state() or locator.count()
+    )
 
 
 def test_a_class_goes_through_the_whole_loop(university, open_page):
@@ -114,13 +116,13 @@ def test_a_class_goes_through_the_whole_loop(university, open_page):
     move_into_the_past(staff, "Opens", "Hand in by")
     for name, page in students.items():
         review_the_others(page, name)
-    wait_on(staff, "Runs", staff.get_by_role("row", name=re.compile("Clustering run.*Finished")))
+    wait_for_calculation(staff, staff.get_by_role("row", name=re.compile("Clustering run.*Finished")))
     move_into_the_past(staff, "Opens", "Hand in by", "Review by")
-    wait_on(staff, "Runs", staff.get_by_role("row", name=re.compile("Grading run.*Finished")))
+    wait_for_calculation(staff, staff.get_by_role("row", name=re.compile("Grading run.*Finished")))
 
-    follow(staff, "Groups")
+    follow(staff, "Similar answers")
     expect(staff.get_by_text("It is very fast.").first).to_be_attached()
-    follow(staff, "Results")
+    follow(staff, "Ranking")
     ranking = staff.locator("table").last.inner_text()
     assert sorted(CLASS, key=ranking.index) == list(CLASS)
 
