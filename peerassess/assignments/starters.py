@@ -114,16 +114,40 @@ def starter_rubrics() -> dict[str, Starter]:
             _("Names and structure explain it."),
         ),
     ]
+    project = [
+        _criterion(
+            _("Aim"),
+            1,
+            _("I could not tell what the team set out to do."),
+            _("The aim is vague, or the work drifts away from it."),
+            _("The aim is clear, and most of the work serves it."),
+            _("The aim is clear and demanding, and all of the work serves it."),
+        ),
+        _criterion(
+            _("Quality of the work"),
+            2,
+            _("Little or nothing was carried out."),
+            _("Important parts are unfinished or faulty."),
+            _("It is complete and sound, with small flaws."),
+            _("It is complete and sound, and the team's choices are explained."),
+        ),
+        clarity,
+    ]
     return {
         "short-answer": Starter(_("Short answer"), short_answer),
         "essay": Starter(_("Essay"), essay, (FileKind.DOCUMENTS,)),
         "problem": Starter(_("Worked problem"), problem, (FileKind.DOCUMENTS, FileKind.PICTURES)),
         "code": Starter(_("Code"), code, (FileKind.CODE,)),
+        "project": Starter(_("Project"), project, (FileKind.DOCUMENTS, FileKind.CODE, FileKind.MEDIA)),
         "plain": Starter(_("Plain score from 0 to 10"), []),
     }
 
 
 def _criterion(title: str, weight: int, *descriptions: str) -> CriterionSpec:
-    names = [_("Missing"), _("Weak"), _("Good"), _("Excellent")]
-    levels = [LevelSpec(names[points], Decimal(points), text) for points, text in enumerate(descriptions)]
+    # Not evenly spaced: work that is good throughout should get the grade that teachers mean by "good".
+    steps = [(_("Missing"), 0), (_("Weak"), 5), (_("Good"), 8), (_("Excellent"), 10)]
+    levels = [
+        LevelSpec(name, Decimal(points), text)
+        for (name, points), text in zip(steps, descriptions, strict=True)
+    ]
     return CriterionSpec(title, levels, Decimal(weight))

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 from random import Random
 
 from peerassess.assignments.marks import Mark, plain_mark, rubric_mark
-from peerassess.assignments.models import Assignment, FileKind, Question, usual_kinds
+from peerassess.assignments.models import Assignment, FileKind, Level, Question, usual_kinds
 from peerassess.assignments.starters import starter_rubrics
 from peerassess.courses.models import Membership
 from peerassess.demo.people import DemoStudent
@@ -131,9 +132,12 @@ class Classwork:
         ladders = [list(criterion.levels.all()) for criterion in question.criteria.all()]
         if not ladders:
             return plain_mark(Decimal(round(score)), comment)
-        # Rounding each criterion up or down by chance gives the score on average.
-        chosen = [
-            ladder[min(int(score / 10 * (len(ladder) - 1) + self.random.random()), len(ladder) - 1)]
-            for ladder in ladders
-        ]
-        return rubric_mark(question, [level.pk for level in chosen], comment)
+        return rubric_mark(question, [self._level(ladder, score).pk for ladder in ladders], comment)
+
+    def _level(self, ladder: list[Level], score: float) -> Level:
+        """Rounding up or down by chance gives the score on average."""
+        points = score / 10 * float(ladder[-1].points)
+        for lower, upper in pairwise(ladder):
+            if points < self.random.uniform(float(lower.points), float(upper.points)):
+                return lower
+        return ladder[-1]

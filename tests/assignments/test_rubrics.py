@@ -31,12 +31,14 @@ def test_score_weighs_each_criterions_share_of_its_best_level(question):
     assert make_mark(question, levels=[right[1], clear[1]]).value == Decimal("4.38")
 
 
-@pytest.mark.parametrize("name", ["short-answer", "essay", "problem", "code"])
-def test_starters_span_the_whole_scale(question, name):
+@pytest.mark.parametrize("name", ["short-answer", "essay", "problem", "code", "project"])
+def test_starters_span_the_whole_scale_and_good_is_eight(question, name):
     set_rubric(question, starter_rubrics()[name].rubric)
     assert rubric_of(question) == starter_rubrics()[name].rubric
     assert make_mark(question, levels=[levels[0] for levels in levels_of(question)]).value == 0
     assert make_mark(question, levels=[levels[-1] for levels in levels_of(question)]).value == 10
+    good = question.criteria.filter(levels__title="Good").values_list("levels", flat=True)
+    assert make_mark(question, levels=good).value == 8
 
 
 def test_each_criterion_needs_one_level_of_its_own(question):

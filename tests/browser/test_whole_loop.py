@@ -93,9 +93,7 @@ def review_the_others(page, name):
 
 
 def wait_for_calculation(page, row):
-    wait_for(
-        lambda: follow(page, "Overview", "Calculations") or page.wait_for_load_state() or locator.count()
-    )
+    wait_for(lambda: follow(page, "Overview", "Calculations") or page.wait_for_load_state() or row.count())
 
 
 def test_a_class_goes_through_the_whole_loop(university, open_page):
