@@ -48,8 +48,8 @@ class Encoder:
             return f"Name an encoder: {', '.join(ENCODERS)}, or a sentence-transformers model."
         if not find_spec("gensim" if self.name == "fasttext" else "sentence_transformers"):
             return (
-                f"The encoder {self.name} is not installed. Get it with "
-                "`pip install 'peerassess[neural]'`, or choose the encoder lexical."
+                f'The encoder {self.name} is not installed. Run `pip install ".[neural]"` in the folder '
+                "that peerassess was installed from, or choose the encoder lexical."
             )
         if self.name == "fasttext" and not Path(self.model).is_file():
             cause = f"{self.model} is not a file" if self.model else "none was named"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from importlib.metadata import version
 from itertools import chain
 from statistics import fmean
 from typing import Any
@@ -25,6 +26,7 @@ from peerassess.runs.models import (
     Run,
     RunKind,
 )
+from peerassess.runs.snapshots import is_unchanged
 from peerassess.submissions.models import Answer
 
 
@@ -75,6 +77,14 @@ def changes_since(run: Run) -> ChangesSinceRun:
     return ChangesSinceRun(
         0, others=today != run.question_runs.aggregate(**{name: Sum(name) for name in today})
     )
+
+
+def would_be_repeated(run: Run) -> bool:
+    """Whether a new run would read just what this one did. Unlike `changes_since`, it reads every text."""
+    if run.version != version("peerassess") or changes_since(run):
+        return False
+    earlier = {each.question_id: each for each in run.question_runs.select_related("snapshot")}
+    return all(is_unchanged(each, earlier.get(each.pk)) for each in run.assignment.questions.all())
 
 
 def _has_other_method(run: Run) -> bool:

@@ -15,6 +15,7 @@ from peerassess.jobs.attempts import send_job
 from peerassess.refusals import Refused
 from peerassess.runs.control import run_settings_for, why_nothing_to_run
 from peerassess.runs.models import Run, RunKind, Schedule
+from peerassess.runs.reports import would_be_repeated
 
 Trigger = Schedule.Trigger
 SHORTEST_INTERVAL = timedelta(minutes=5)
@@ -101,7 +102,10 @@ def start_due_runs() -> None:
         moment = next_moment(schedule)
         if moment and moment <= now:
             # After an outage, one run stands for all the repetitions that were missed.
-            _fire(schedule, _repetition(schedule, now, later=0) if schedule.every else moment)
+            moment = _repetition(schedule, now, later=0) if schedule.every else moment
+            # Compared before the transaction, which on SQLite would hold up every writer meanwhile.
+            current = Run.objects.current(schedule.assignment, RunKind(schedule.kind))
+            _fire(schedule, moment, is_needless=bool(current and would_be_repeated(current)))
 
 
 def _missing_defaults(live: QuerySet[Assignment]) -> Iterator[Schedule]:
@@ -116,9 +120,11 @@ def _missing_defaults(live: QuerySet[Assignment]) -> Iterator[Schedule]:
 
 
 @transaction.atomic
-def _fire(schedule: Schedule, moment: datetime) -> None:
+def _fire(schedule: Schedule, moment: datetime, *, is_needless: bool) -> None:
     assignment, kind = schedule.assignment, schedule.kind
     reason = _why_skip(assignment, kind, moment)
+    if is_needless and not reason:
+        reason = _("Nothing had changed since the last run.")
     unfired = Schedule.objects.filter(pk=schedule.pk, fired_for=schedule.fired_for)
     if not unfired.update(fired_for=moment, skipped_because=reason) or reason:
         return

@@ -72,6 +72,22 @@ def current_inputs(question: Question) -> QuestionInputs:
         return _unpack(_capture(question), question)
 
 
+def is_unchanged(question: Question, question_run: QuestionRun | None) -> bool:
+    """Whether a run would now be given the same as then. A question without answers has no question run."""
+    now = current_inputs(question)
+    if question_run is None:
+        return not now.texts
+    then = question_run.snapshot
+    scores = np.load(BytesIO(then.arrays))
+    return (
+        (then.prompt, then.reference) == (now.prompt, now.reference)
+        and question_run.text_digest == now.text_digest
+        and scores["answers"].tolist() == list(now.texts)
+        and sorted(scores["peers"].tolist()) == sorted(now.reviews)
+        and dict(scores["staff"].tolist()) == now.staff_scores
+    )
+
+
 def take_snapshots(assignment: Assignment) -> tuple[datetime, list[Snapshot]]:
     """Unsaved snapshots, each with its unsaved question run, of the questions that have answers."""
     with read_snapshot():

@@ -141,7 +141,7 @@ def test_a_bad_file_is_explained_and_the_last_result_stays(option, content, caus
         (["--groups", "0"], "1<=x<=200"),
         (["--algorithm", "dbscan"], "k-means"),
         (["--out", "answers.csv"], "would overwrite answers.csv"),
-        (["--encoder", "xlm-r-12"], "pip install 'peerassess[neural]'"),
+        (["--encoder", "xlm-r-12"], 'pip install ".[neural]"'),
         (["--encoder", ""], "Name an encoder"),
     ],
 )

@@ -21,7 +21,7 @@ def sweep_at(time_machine, sent):
         time_machine.move_to(moment.astimezone(UTC), tick=False)
         sent.clear()
         schedules.start_due_runs()
-        Run.objects.active().update(state=Run.State.FINISHED)
+        Run.objects.active().update(state=Run.State.FINISHED, snapshot_at=moment)
         return sorted(Run.objects.filter(pk__in=sent).values_list("kind", flat=True))
 
     return sweep
