@@ -1,6 +1,7 @@
 """Counting words. The editor is handed `WORD`, so it is written in what Python and JavaScript read alike."""
 
 import re
+import unicodedata
 
 SPACES = r"\u0000-\u0020\u0085\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\ufeff"
 # Long dashes, and the punctuation of Chinese and Japanese, part words without a space.
@@ -18,3 +19,14 @@ LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 def count_words(text: str) -> int:
     """What has no letter or digit, such as a bullet or a fence of code, is no word."""
     return sum(1 for word in WORD.findall(text) if LETTER_OR_DIGIT.search(word))
+
+
+def plain_words(text: str) -> list[str]:
+    """The words that `count_words` counts, in a form that is the same for "Good!", "*good*" and "GOOD"."""
+    words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return [word if word.isalnum() else _bare(word) for word in words if LETTER_OR_DIGIT.search(word)]
+
+
+def _bare(word: str) -> str:
+    """Its letters, marks and numbers."""
+    return "".join(each for each in word if unicodedata.category(each)[0] in "LMN")

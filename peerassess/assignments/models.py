@@ -15,6 +15,7 @@ MAX_PROMPT_LENGTH = 20_000
 MAX_DESCRIPTION_LENGTH = 1000
 MAX_WORD_LIMIT = 50_000
 MAX_REVIEWS = 30
+MAX_MIN_COMMENT_WORDS = 1000
 PLAIN_METHODS = ("mean", "median")  # With these, a staff score moves no grade but its own answer's.
 POSITIVE = [MinValueValidator(Decimal("0.01"))]
 
@@ -89,6 +90,20 @@ class Assignment(models.Model):
         _("practice reviews"), max_length=10, choices=Practice, default=Practice.OPTIONAL
     )
     self_assessment = models.BooleanField(_("students may assess their own work"), default=False)
+    min_comment_words = models.PositiveSmallIntegerField(
+        _("different words that a review must have"),
+        default=0,
+        validators=[MaxValueValidator(MAX_MIN_COMMENT_WORDS)],
+    )
+    asks_criterion_comments = models.BooleanField(_("ask for a comment on each criterion"), default=False)
+    helpfulness_weight = models.PositiveSmallIntegerField(
+        _("share of the grade as reviewer for helpfulness, in percent"),
+        default=0,
+        validators=[MaxValueValidator(100)],
+    )
+    rating_days = models.PositiveSmallIntegerField(
+        _("days to rate the comments"), default=3, validators=[MinValueValidator(1), MaxValueValidator(60)]
+    )
     appeal_days = models.PositiveSmallIntegerField(
         _("days to appeal"), default=7, validators=[MaxValueValidator(365)]
     )
@@ -141,6 +156,11 @@ class Assignment(models.Model):
     @property
     def is_in_gradebook(self) -> bool:
         return self.gives_credit or not self.is_feedback_only
+
+    @property
+    def counts_helpfulness(self) -> bool:
+        """Then authors have a period for rating the comments on their work."""
+        return self.is_peer_graded and self.helpfulness_weight > 0
 
     @property
     def follows_staff_scale(self) -> bool:

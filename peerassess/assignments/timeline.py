@@ -10,7 +10,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from peerassess import clock
-from peerassess.assignments.deadlines import Deadlines, Phase, class_deadlines, latest_deadlines
+from peerassess.assignments.deadlines import Deadlines, Phase, class_deadlines, days_later, latest_deadlines
 from peerassess.assignments.models import Assignment
 
 # Work that is final later than this before reviewing ends can be reviewed, but nobody owes it a review.
@@ -154,6 +154,38 @@ class Timeline:
             return None
         has_time = ends_at > closes_at if self.assignment.has_first_rules else self._has_time_to_review
         return max(min(closes_at, ends_at), ends_at - FAIR_NOTICE) if has_time else None
+
+    # Rating the comments on one's own work, before any score is shown
+
+    @property
+    def ratings_close_at(self) -> datetime | None:
+        """None where helpfulness does not count. A release ends the period for everyone."""
+        return self._end_of_rating(self.deadlines.review_by) if self.deadlines.review_by else None
+
+    @property
+    def ratings_can_still_be_given(self) -> bool:
+        """Now or later."""
+        return self.ratings_close_at is not None and self.at < self.ratings_close_at
+
+    @property
+    def has_rating_begun(self) -> bool:
+        """It begins once they can no longer review, so that what they read sways no review of theirs."""
+        return self.assignment.counts_helpfulness and self.is_over
+
+    @property
+    def is_rating_period(self) -> bool:
+        return self.has_rating_begun and self.ratings_can_still_be_given
+
+    def is_in_time_to_rate(self, review_finished_at: datetime) -> bool:
+        """A review that came late, by an extension, can be rated for as long as any other."""
+        ends_at = self._end_of_rating(review_finished_at)
+        return self.is_rating_period or (self.has_rating_begun and ends_at is not None and self.at < ends_at)
+
+    def _end_of_rating(self, begins_at: datetime) -> datetime | None:
+        if not self.assignment.counts_helpfulness:
+            return None
+        ends_at = days_later(begins_at, self.assignment.rating_days, self.assignment.course)
+        return min(ends_at, self.assignment.released_at or ends_at)
 
     @property
     def _has_time_to_review(self) -> bool:

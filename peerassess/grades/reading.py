@@ -11,6 +11,7 @@ from peerassess.reviews.allocation.eligibility import candidates
 from peerassess.reviews.allocation.quota import progress_for
 from peerassess.reviews.barriers import barrier
 from peerassess.reviews.models import Review
+from peerassess.submissions.drafts import work_status_of
 
 
 class Readable(Enum):
@@ -25,6 +26,8 @@ def readable_by(student: Membership, assignment: Assignment) -> Readable:
         return Readable.FEEDBACK if _has_done_their_reviews(student, assignment) else Readable.NOTHING
     if released_grade(assignment, student):
         return Readable.RESULT
+    if assignment.counts_helpfulness and work_status_of(student, assignment).timeline.has_rating_begun:
+        return Readable.COMMENTS
     return Readable.NOTHING
 
 

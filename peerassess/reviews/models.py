@@ -64,6 +64,9 @@ class Review(models.Model):
     kept_words = models.JSONField(default=list, blank=True)  # Its grader's names, where they are mere words.
     draft = models.JSONField(default=dict, blank=True)  # The form as last typed, unchecked.
     revision = models.PositiveIntegerField(default=0)
+    # These two are kept by `comment_words.py`. They outlast an erasure of the comments, so it moves no grade.
+    comment_words = models.PositiveIntegerField(default=0)  # Different ones, in all its comments.
+    repeats_comment = models.BooleanField(default=False)
 
     objects = ReviewQuerySet.as_manager()
 
@@ -219,6 +222,10 @@ class Rating(models.Model):
     review = models.ForeignKey(Review, models.CASCADE, related_name="ratings")
     author = models.ForeignKey(Membership, models.CASCADE, related_name="ratings")
     helpfulness = models.PositiveSmallIntegerField(choices=Helpfulness)
+    # The last one given in the rating period, before the author could see a score. No other enters a grade.
+    counted_helpfulness = models.PositiveSmallIntegerField(choices=Helpfulness, null=True, blank=True)
+    reply = models.TextField(blank=True)  # As it was typed. The authors' names are hidden when it is shown.
+    reply_removed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["pk"]
