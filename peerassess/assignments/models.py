@@ -60,6 +60,7 @@ class Assignment(models.Model):
     submit_by = models.DateTimeField(_("hand in by"))
     review_by = models.DateTimeField(_("review by"), null=True, blank=True)
     released_at = models.DateTimeField(null=True, blank=True)
+    auto_release_at = models.DateTimeField(_("release grades automatically on"), null=True, blank=True)
     # Release 0.1.0 released its grades, so it keeps that release's count of late days and of reviews owed.
     has_first_rules = models.BooleanField(default=False, editable=False)
 
@@ -108,6 +109,15 @@ class Assignment(models.Model):
         _("days to appeal"), default=7, validators=[MaxValueValidator(365)]
     )
 
+    # Use `has_teammate_ratings` to ask whether they do.
+    rates_teammates = models.BooleanField(_("teammates rate each other's contribution"), default=False)
+    teammate_cap = models.PositiveSmallIntegerField(
+        _("most that ratings can move a grade, in percent"), default=20, validators=[MaxValueValidator(100)]
+    )
+    teammate_days = models.PositiveSmallIntegerField(
+        _("days to rate teammates"), default=3, validators=[MinValueValidator(1), MaxValueValidator(60)]
+    )
+
     method = models.CharField(_("grading method"), max_length=40, default="consensus")
     use_text = models.BooleanField(_("let an answer's text inform its grade"), default=True)
     encoder = models.CharField(_("encoder"), max_length=200, blank=True)  # Blank: the best one installed.
@@ -132,6 +142,11 @@ class Assignment(models.Model):
                 condition=Q(late_until__isnull=True) | Q(late_until__gt=F("submit_by")),
                 name="cut_off_follows_hand_in",
                 violation_error_message=_("The cut-off for late work must come after the hand-in deadline."),
+            ),
+            models.CheckConstraint(
+                condition=Q(rates_teammates=False) | Q(in_teams=True),
+                name="only_teams_rate_teammates",
+                violation_error_message=_("Teammates can rate each other only where teams hand in together."),
             ),
         ]
 
@@ -161,6 +176,11 @@ class Assignment(models.Model):
     def counts_helpfulness(self) -> bool:
         """Then authors have a period for rating the comments on their work."""
         return self.is_peer_graded and self.helpfulness_weight > 0
+
+    @property
+    def has_teammate_ratings(self) -> bool:
+        """Feedback alone gives the team no grade to share out."""
+        return self.rates_teammates and not self.is_feedback_only
 
     @property
     def follows_staff_scale(self) -> bool:

@@ -7,7 +7,8 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.fields import score_field, score_in_range
 from peerassess.jobs.attempts import is_under_way
-from peerassess.submissions.models import Answer
+from peerassess.runs.models import Run
+from peerassess.submissions.models import Answer, Submission
 
 
 class GradeComponent(models.TextChoices):
@@ -46,7 +47,10 @@ class Release(models.Model):
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="releases")
     member = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")  # None: the class.
-    released_by = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    # None: its date had come.
+    released_by = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
+    holds_back = models.BooleanField(default=False)  # It leaves out the students who have something open.
+    held_back = models.JSONField(default=list)  # Their ids, once it has finished.
     state = models.CharField(max_length=10, choices=State, default=State.UNDER_WAY)
     fingerprint = models.CharField(max_length=64, blank=True)  # Of the changes that the instructor saw.
     done = models.PositiveIntegerField(default=0)
@@ -64,6 +68,24 @@ class Release(models.Model):
     @property
     def has_worker(self) -> bool:
         return is_under_way("release", self.pk)
+
+
+class AutoRelease(models.Model):
+    """What has come of an assignment's release date. It goes when the date is changed."""
+
+    class State(models.TextChoices):
+        UNDER_WAY = "under-way", _("Under way")
+        RELEASED = "released", _("Released")
+        STOPPED = "stopped", _("Nothing was released")
+        REPLACED = "replaced", _("An instructor released the grades first")
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="auto_release")
+    state = models.CharField(max_length=10, choices=State, default=State.UNDER_WAY)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    release = models.ForeignKey(Release, models.SET_NULL, null=True, related_name="+")
+    restarts = models.PositiveSmallIntegerField(default=0)  # Because grades changed meanwhile.
+    obstacles = models.JSONField(default=list)  # What stopped it: values of `ReleaseObstacle`.
+    ended_at = models.DateTimeField(null=True)
 
 
 class ReleasedGradeQuerySet(models.QuerySet["ReleasedGrade"]):
@@ -135,3 +157,46 @@ class Claim(models.Model):
     answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="claim")
     holder = models.ForeignKey(Membership, models.CASCADE, related_name="claims")
     expires_at = models.DateTimeField()
+
+
+class TeamAssessment(models.Model):
+    """One author's ratings of all who share their work, themselves included. Only staff read another's."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="team_assessments")
+    rater = models.ForeignKey(Membership, models.CASCADE, related_name="team_assessments")
+    note = models.TextField(blank=True)
+    saved_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "rater"], name="one_assessment_a_rater")]
+
+
+class TeammateRating(models.Model):
+    class Contribution(models.IntegerChoices):
+        NOTHING = 0, _("Nothing")
+        MUCH_LESS = 1, _("Much less")
+        LESS = 2, _("A little less")
+        FAIR = 3, _("A fair share")
+        MORE = 4, _("A little more")
+        MUCH_MORE = 5, _("Much more")
+
+    assessment = models.ForeignKey(TeamAssessment, models.CASCADE, related_name="teammate_ratings")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    value = models.PositiveSmallIntegerField(choices=Contribution)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assessment", "member"], name="one_rating_a_teammate")]
+
+
+class FactorDecision(models.Model):
+    """A student's factor on their team's grade, as an instructor approved or changed it."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="factor_decisions")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="factor_decisions")
+    value = models.DecimalField(max_digits=3, decimal_places=2)
+    # A changed factor stands whatever the ratings say. An approved one lapses when they give another.
+    is_changed = models.BooleanField(default=False)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "member"], name="one_factor_an_author")]

@@ -7,7 +7,16 @@ from django.db.models import Model, Q, UniqueConstraint
 
 from peerassess.assignments.models import Excusal, Extension, FixedTeam
 from peerassess.courses.models import Event, Mail, Membership, PersonalLink
-from peerassess.grades.models import Appeal, Claim, Override, Release, ReleasedGrade
+from peerassess.grades.models import (
+    Appeal,
+    Claim,
+    FactorDecision,
+    Override,
+    Release,
+    ReleasedGrade,
+    TeamAssessment,
+    TeammateRating,
+)
 from peerassess.groups.models import GroupVisit, WorkspaceStep
 from peerassess.lms.lti.models import Connection, Enrolment, Passback
 from peerassess.lms.relations import relations_to
@@ -42,6 +51,7 @@ MOVED: set[type[Model]] = {
         Transfer,
         Connection,
     ),  # A student may once have been staff.
+    *(TeamAssessment, TeammateRating, FactorDecision),
 }
 # These are about a hand-in. Where both rows handed in, they stay with the hand-in that they are about.
 MOVED_WITH_WORK: set[type[Model]] = {Authorship, Draft, FixedTeam, Override, ReleasedGrade, Appeal}
