@@ -23,6 +23,9 @@ class Workspace(models.Model):
     basis = models.CharField(max_length=200, blank=True)
     error = models.TextField(blank=True)
     refresh_asked_at = models.DateTimeField(null=True, blank=True)
+    # What the phrases of the edited groups were found from, as `naming.arrangement_of` puts it.
+    # It is empty where all groups still have the fragments that earlier versions named them by.
+    arrangement = models.CharField(max_length=64, blank=True)
 
 
 class AnswerGroup(models.Model):
@@ -52,7 +55,7 @@ class AnswerGroup(models.Model):
     def __str__(self) -> str:
         if self.name or self.kind != self.Kind.SIMILAR:
             return self.name or self.get_kind_display()
-        return " · ".join(self.phrases[:2]) or _("Group %(number)s") % {"number": self.number}
+        return next(iter(self.phrases), "") or _("Group %(number)s") % {"number": self.number}
 
 
 class GroupPlacement(models.Model):
@@ -73,6 +76,7 @@ class StoredSuggestion(models.Model):
     turn = models.PositiveIntegerField()
     value = score_field(null=True, blank=True)
     confidence = models.FloatField(default=0)
+    similar = models.JSONField(default=list)  # Ids of the most similar answers scored by hand, in that order.
 
 
 class Unticked(models.Model):
