@@ -16,11 +16,12 @@ MAX_COMMENT_LENGTH = 10_000
 
 @dataclass(frozen=True)
 class Mark:
-    """A checked score for one answer, with the rubric levels behind it if there were any."""
+    """A checked score for one answer, with the rubric levels and items behind it if there were any."""
 
     value: Decimal
     levels: tuple[int, ...] = ()
     comment: str = ""
+    items: tuple[int, ...] = ()  # Only staff tick these.
 
 
 def to_hundredths(value: Decimal | float) -> Decimal:
@@ -31,10 +32,15 @@ def plain_mark(value: Decimal | float, comment: str = "") -> Mark:
     number = Decimal(str(value))
     if not number.is_finite() or not 0 <= number <= MAX_SCORE:
         raise Refused(_("A score must be a number from 0 to 10, and %(value)s is not.") % {"value": value})
-    return Mark(to_hundredths(number), comment=_checked(comment))
+    return Mark(to_hundredths(number), comment=checked_comment(comment))
 
 
 def rubric_mark(question: Question, level_ids: Iterable[int], comment: str = "") -> Mark:
+    chosen = tuple(sorted(set(level_ids)))
+    return Mark(to_hundredths(MAX_SCORE * share_of(question, chosen)), chosen, checked_comment(comment))
+
+
+def share_of(question: Question, level_ids: Iterable[int]) -> Decimal:
     """The weighted mean, over the criteria, of the chosen level's share of the best level's points."""
     chosen = set(level_ids)
     criteria = list(question.criteria.all())
@@ -48,8 +54,7 @@ def rubric_mark(question: Question, level_ids: Iterable[int], comment: str = "")
         if len(points) != 1:
             raise Refused(_("Choose one level for “%(criterion)s”.") % {"criterion": criterion})
         earned += criterion.weight * points[0] / max(level.points for level in criterion.levels.all())
-    value = MAX_SCORE * earned / sum(criterion.weight for criterion in criteria)
-    return Mark(to_hundredths(value), tuple(sorted(chosen)), _checked(comment))
+    return earned / sum(criterion.weight for criterion in criteria)
 
 
 def make_mark(
@@ -69,7 +74,7 @@ def freeze_rubrics(questions: Iterable[Question]) -> None:
         Question.objects.filter(pk__in=unfrozen, frozen_at=None).update(frozen_at=timezone.now())
 
 
-def _checked(comment: str) -> str:
+def checked_comment(comment: str) -> str:
     if len(comment) > MAX_COMMENT_LENGTH:
         raise Refused(_("A comment may have at most %(limit)s characters.") % {"limit": MAX_COMMENT_LENGTH})
     return comment.strip()

@@ -2,6 +2,7 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
@@ -9,12 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.courses.models import Course, Membership, Team
-from peerassess.fields import public_id_field
+from peerassess.fields import MAX_SCORE, public_id_field
 
 MAX_PROMPT_LENGTH = 20_000
 MAX_DESCRIPTION_LENGTH = 1000
 MAX_WORD_LIMIT = 50_000
 MAX_REVIEWS = 30
+MAX_POINTS = 1000  # Of a question, and of a rubric item.
+MAX_ITEM_LENGTH = 300
 MAX_MIN_COMMENT_WORDS = 1000
 PLAIN_METHODS = ("mean", "median")  # With these, a staff score moves no grade but its own answer's.
 POSITIVE = [MinValueValidator(Decimal("0.01"))]
@@ -206,6 +209,10 @@ def usual_kinds() -> list[str]:
 class Question(models.Model):
     """A prompt and its rubric. Without criteria, it takes a plain score from 0 to 10."""
 
+    class Start(models.TextChoices):
+        FULL = "full", _("Full marks, and items take points off")
+        ZERO = "zero", _("Zero, and items add points")
+
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="questions")
     position = models.PositiveIntegerField(default=0)
     title = models.CharField(_("title"), max_length=200)
@@ -221,6 +228,16 @@ class Question(models.Model):
     takes_attachments = models.BooleanField(_("students may attach files"), default=False)
     file_kinds = models.JSONField(default=usual_kinds)  # Which, if they may. Use `accepts`.
     frozen_at = models.DateTimeField(null=True, blank=True)  # When the rubric was first used.
+    # What staff count in, from its first rubric item on. Its share of the grade is still its weight.
+    points = models.DecimalField(
+        _("staff score it out of"),
+        max_digits=6,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        validators=[*POSITIVE, MaxValueValidator(MAX_POINTS)],
+    )
+    items_start = models.CharField(_("a score starts from"), max_length=10, choices=Start, default=Start.FULL)
     revises = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
     )
@@ -235,6 +252,10 @@ class Question(models.Model):
     @property
     def full_title(self) -> str:
         return f"{self.assignment} · {self}"
+
+    @property
+    def out_of(self) -> Decimal:
+        return self.points or MAX_SCORE
 
     @property
     def accepts(self) -> list[str]:
@@ -313,6 +334,55 @@ class CommentPrompt(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class RubricItemQuerySet(models.QuerySet["RubricItem"]):
+    def live(self) -> "RubricItemQuerySet":
+        return self.filter(is_deleted=False)
+
+
+class RubricItem(models.Model):
+    """Something that staff found in answers, with what it adds or takes off in the question's own points."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="rubric_items")
+    number = models.PositiveSmallIntegerField()  # It gives the item its key, so deleting another leaves it.
+    text = models.CharField(_("text"), max_length=MAX_ITEM_LENGTH)
+    points = models.DecimalField(
+        _("points"),
+        max_digits=6,
+        decimal_places=2,
+        validators=[MinValueValidator(-MAX_POINTS), MaxValueValidator(MAX_POINTS)],
+    )
+    is_deleted = models.BooleanField(default=False)  # Scores keep its id, so that this can be undone.
+
+    objects = RubricItemQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["number", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["question", "number"], condition=Q(is_deleted=False), name="one_item_a_number"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class ItemChange(models.Model):
+    """A change of an item or, without one, of its question's points. It keeps the fields that changed."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="item_changes")
+    item = models.ForeignKey(RubricItem, models.CASCADE, null=True, blank=True, related_name="+")
+    actor = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    before = models.JSONField(encoder=DjangoJSONEncoder)
+    after = models.JSONField(encoder=DjangoJSONEncoder)
+    scores = models.PositiveIntegerField()  # Those that used it,
+    moved = models.PositiveIntegerField()  # and those of them that got another value.
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
 
 
 class Extension(models.Model):

@@ -144,7 +144,10 @@ class StaffScore(models.Model):
     value = score_field()
     levels = models.JSONField(default=list, blank=True)
     comment = models.TextField(blank=True)
+    # Ids of rubric items, deleted ones among them. If there are any, the value follows their edits.
+    items = models.JSONField(default=list, blank=True)
     scored_at = models.DateTimeField(default=timezone.now)
+    revised_at = models.DateTimeField(null=True, blank=True)  # When such an edit last moved the value.
 
     class Meta:
         constraints = [

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from peerassess.assignments.items import refuse_if_items_changed
 from peerassess.assignments.marks import Mark, freeze_rubrics, to_hundredths
 from peerassess.assignments.models import Question
 from peerassess.batches import in_batches
@@ -90,14 +91,13 @@ def log_scores(
 def _without_rewordings(
     instructor: Membership, question: Question, marks: dict[int, Mark]
 ) -> dict[int, Mark]:
-    """A mark that repeats an appeal's score changes only its comment, so that it still calibrates no run."""
+    """A mark that repeats an appeal's score changes only its words, so that it still calibrates no run."""
     decisive = StaffScore.objects.filter(answer_id__in=marks, is_decisive=True).order_by("scored_at", "pk")
     reworded = {}
     for pk, score in {each.answer_id: each for each in decisive}.items():
-        if score.origin == Origin.APPEAL and marks[pk] == Mark(
-            score.value, tuple(score.levels), marks[pk].comment
-        ):
-            StaffScore.objects.filter(pk=score.pk).update(comment=marks[pk].comment)
+        mark = marks[pk]
+        if score.origin == Origin.APPEAL and (mark.value, list(mark.levels)) == (score.value, score.levels):
+            StaffScore.objects.filter(pk=score.pk).update(comment=mark.comment, items=mark.items)
             reworded[pk] = score.value
     if reworded:
         log_scores(instructor, gettext_noop("changed a score's comment"), question, list(reworded), reworded)
@@ -110,6 +110,7 @@ def _score_batch(marker: Membership, question: Question, marks: dict[int, Mark],
     submission_ids = list(answers.values_list("submission_id", flat=True))
     if len(submission_ids) < len(marks):
         raise Refused(_("An answer can be scored only once its authors can no longer change it."))
+    refuse_if_items_changed(question, marks.values())
     Submission.objects.filter(pk__in=submission_ids, frozen_at=None).update(frozen_at=now)
 
     if marker.is_instructor and origin == Origin.HAND:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Model, Q, UniqueConstraint
 
-from peerassess.assignments.models import Excusal, Extension, FixedTeam
+from peerassess.assignments.models import Excusal, Extension, FixedTeam, ItemChange
 from peerassess.courses.models import Event, Mail, Membership, PersonalLink
 from peerassess.grades.models import (
     Appeal,
@@ -46,6 +46,7 @@ MOVED: set[type[Model]] = {
         Comment,
         Run,
         WorkspaceStep,
+        ItemChange,
         GroupVisit,
         Claim,
         Transfer,
