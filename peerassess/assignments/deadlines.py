@@ -20,6 +20,7 @@ class Phase(models.TextChoices):
     REVIEWING = "reviewing", _("Reviewing")
     GRADING = "grading", _("Grading")
     RELEASED = "released", _("Released")
+    FINISHED = "finished", _("Finished")  # A round without grades has neither of the two before.
 
 
 @dataclass(frozen=True)

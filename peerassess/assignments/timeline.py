@@ -64,12 +64,14 @@ class Timeline:
             return Phase.SUBMITTING
         if self.reviews_can_still_be_written:
             return Phase.REVIEWING
+        if self.assignment.is_feedback_only:
+            return Phase.FINISHED
         return Phase.RELEASED if self.assignment.released_at else Phase.GRADING
 
     @property
     def is_over(self) -> bool:
         """Both deadlines have passed, or a release has cut them short."""
-        return self.phase in (Phase.GRADING, Phase.RELEASED)
+        return self.phase in (Phase.GRADING, Phase.RELEASED, Phase.FINISHED)
 
     # Handing in
 
@@ -107,6 +109,11 @@ class Timeline:
         if self.deadlines.waives_penalty:
             return Lateness(days, is_waived=True)
         return Lateness(days, min(100, days * self.assignment.late_penalty))
+
+    @property
+    def can_make_final(self) -> bool:
+        """Without grades, nobody need wait for the deadline to begin reviewing."""
+        return self.assignment.is_feedback_only and bool(self.work) and self.can_hand_in
 
     @property
     def no_hand_in_can_arrive(self) -> bool:
@@ -214,6 +221,11 @@ class Timeline:
 def class_timeline(assignment: Assignment) -> Timeline:
     """At the request's moment."""
     return Timeline(assignment, class_deadlines(assignment), clock.now())
+
+
+def is_ahead_of_class(assignment: Assignment) -> bool:
+    """Whoever reviews now has made their work final early, and more work is to come."""
+    return assignment.is_feedback_only and not class_timeline(assignment).is_late
 
 
 def last_timeline(assignment: Assignment) -> Timeline:

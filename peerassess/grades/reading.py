@@ -2,15 +2,18 @@
 
 from enum import Enum, auto
 
+from django.db.models import Max
+from django.db.models.functions import Coalesce
+
+from peerassess import clock
 from peerassess.assignments.deadlines import class_deadlines
 from peerassess.assignments.models import Assignment
-from peerassess.assignments.timeline import Barrier, class_timeline
+from peerassess.assignments.timeline import Barrier, is_ahead_of_class
 from peerassess.courses.models import Membership
 from peerassess.grades.releasing.pinning import released_grade
 from peerassess.reviews.allocation.eligibility import candidates
 from peerassess.reviews.allocation.quota import progress_for
 from peerassess.reviews.barriers import barrier
-from peerassess.reviews.models import Review
 from peerassess.submissions.drafts import work_status_of
 
 
@@ -35,11 +38,15 @@ def _has_done_their_reviews(student: Membership, assignment: Assignment) -> bool
     """Or all that they can. Each member of a team writes reviews, so each earns the comments alone."""
     if closed := barrier(student, assignment):
         return closed == Barrier.CLOSED
-    if not progress_for(assignment, student).left:
+    progress = progress_for(assignment, student)
+    is_held = assignment.review_holds.filter(grader=student).exists()
+    if not progress.left or (is_held and progress.done >= max(1, assignment.reviews_required - 1)):
         return True
-    if not class_timeline(assignment).is_late:
+    if is_ahead_of_class(assignment):
         return False
-    # Work that comes after the class's deadline neither keeps the comments from them nor takes them away.
-    had = assignment.reviews.filter(grader=student).exclude(pk__in=Review.objects.unfinished())
-    left = candidates(student, assignment, had.values_list("submission", flat=True))
-    return not left.filter(final_at__lte=class_deadlines(assignment).closes_at).exists()
+    # Work that came after they had reviewed all that there was does not take the comments away again.
+    written = assignment.reviews.peer().filter(grader=student)
+    last_at = written.aggregate(at=Max(Coalesce("first_finished_at", "finished_at")))["at"] or clock.now()
+    had = written.exclude(pk__in=written.unfinished()).values_list("submission", flat=True)
+    left = candidates(student, assignment, had)
+    return not left.filter(final_at__lte=max(last_at, class_deadlines(assignment).closes_at)).exists()

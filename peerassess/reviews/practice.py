@@ -23,13 +23,18 @@ def examples_of(assignment: Assignment) -> QuerySet[Example]:
     return examples.order_by("question__position", "question_id", "pk")
 
 
+def examples_to_practise(assignment: Assignment) -> QuerySet[Example]:
+    """Practice is in scoring, so a round without grades has none."""
+    return Example.objects.none() if assignment.is_feedback_only else examples_of(assignment)
+
+
 def untried_examples(member: Membership, assignment: Assignment) -> QuerySet[Example]:
-    return examples_of(assignment).exclude(attempts__member=member)
+    return examples_to_practise(assignment).exclude(attempts__member=member)
 
 
 def readable_examples(member: Membership, assignment: Assignment) -> QuerySet[Example]:
     """An example is an answer to the question, so it is kept back like any other."""
-    examples, closed = examples_of(assignment), barrier(member, assignment)
+    examples, closed = examples_to_practise(assignment), barrier(member, assignment)
     if closed == Barrier.OWN_WORK_OPEN:
         return examples.none()
     return examples.filter(attempts__member=member) if closed else examples

@@ -83,10 +83,18 @@ def retry_run(run: Run, *, by: Membership | None = None) -> None:
     send_job("run", run.pk)
 
 
+def why_not_graded_by_peers(assignment: Assignment) -> str | None:
+    if assignment.is_feedback_only:
+        return _("This round is for feedback alone, so there are no scores to work out grades from.")
+    if not assignment.is_peer_reviewed:
+        return _("Staff grade this assignment, so there are no reviews to work out grades from.")
+    return None
+
+
 def why_nothing_to_run(assignment: Assignment, kind: str) -> str | None:
     answers = Answer.objects.in_pool().filter(question__assignment=assignment)
-    if kind == RunKind.GRADING and not assignment.is_peer_reviewed:
-        return _("Staff grade this assignment, so there are no reviews to work out grades from.")
+    if kind == RunKind.GRADING and (reason := why_not_graded_by_peers(assignment)):
+        return reason
     if not answers.exists():
         return _("There are no final answers yet. Work becomes final when hand-in closes.")
     if kind == RunKind.CLUSTERING:

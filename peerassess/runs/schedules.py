@@ -13,7 +13,7 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.access import refuse_if_archived
 from peerassess.jobs.attempts import send_job
 from peerassess.refusals import Refused
-from peerassess.runs.control import run_settings_for, why_nothing_to_run
+from peerassess.runs.control import run_settings_for, why_not_graded_by_peers, why_nothing_to_run
 from peerassess.runs.models import Run, RunKind, Schedule
 from peerassess.runs.reports import would_be_repeated
 
@@ -34,8 +34,8 @@ def add_schedule(
     refuse_if_archived(assignment.course)
     if kind not in RunKind.values:
         raise Refused(_("A run is for grading or for clustering."))
-    if kind == RunKind.GRADING and not assignment.is_peer_reviewed:
-        raise Refused(_("Staff grade this assignment, so there are no reviews to work out grades from."))
+    if kind == RunKind.GRADING and (reason := why_not_graded_by_peers(assignment)):
+        raise Refused(reason)
     if at < timezone.now() - timedelta(minutes=1):
         raise Refused(_("That time has passed. Choose one in the future."))
     if max(at, until or at) > timezone.now() + HORIZON:
@@ -90,7 +90,11 @@ def schedules_in_force() -> QuerySet[Schedule]:
     )
     return schedules.filter(
         Q(trigger=Trigger.TIME)
-        | Q(trigger=Trigger.HAND_IN, assignment__released_at=None)
+        | Q(
+            ~Q(assignment__mode=Assignment.Mode.FEEDBACK),
+            trigger=Trigger.HAND_IN,
+            assignment__released_at=None,
+        )
         | Q(trigger=Trigger.REVIEWING, assignment__released_at=None, assignment__mode=Assignment.Mode.PEERS)
     )
 
@@ -111,7 +115,7 @@ def start_due_runs() -> None:
 def _missing_defaults(live: QuerySet[Assignment]) -> Iterator[Schedule]:
     unreleased = live.filter(released_at=None)
     for kind, trigger, assignments in (
-        (RunKind.CLUSTERING, Trigger.HAND_IN, unreleased),
+        (RunKind.CLUSTERING, Trigger.HAND_IN, unreleased.exclude(mode=Assignment.Mode.FEEDBACK)),
         (RunKind.GRADING, Trigger.REVIEWING, unreleased.filter(mode=Assignment.Mode.PEERS)),
     ):
         existing = Schedule.objects.filter(assignment=OuterRef("pk"), trigger=trigger)

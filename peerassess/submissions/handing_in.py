@@ -245,11 +245,14 @@ def _submission(
     submission = work_status.own or Submission(
         assignment=assignment, team_id=drafts.team_id_of(member, assignment)
     )
+    # Runs and allocation look for work that joined the pool since they last did, so never in the past.
+    final_at = (
+        timezone.now() if submission.frozen_at else max(work_status.deadlines.closes_at, timezone.now())
+    )
     fields = {
         "handed_in_at": at,
         "accepted_at": accepted_at,
-        # Runs and allocation look for work that joined the pool since they last did, so never in the past.
-        "final_at": max(work_status.deadlines.closes_at, timezone.now()),
+        "final_at": final_at,
         "section_id": member.section_id,
         "withdrawn_at": None,
     }

@@ -8,7 +8,13 @@ from peerassess.runs.encoders import encoder_name_of, why_unavailable
 def advice_on(assignment: Assignment) -> list[str]:
     """What in a set-up is allowed but probably unwise."""
     advice = []
-    if assignment.is_peer_reviewed:
+    if assignment.is_feedback_only:
+        if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:
+            advice.append(
+                _("Late work is accepted after reviewing has closed, when nobody can comment on it.")
+            )
+        return advice
+    if assignment.is_peer_graded:
         if thin := grading.thin_evidence_warning(assignment.reviews_required, assignment.grader_weight / 100):
             advice.append(thin.message)
         if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:

@@ -139,9 +139,8 @@ def allocate_in_advance(assignment: Assignment) -> int:
 def due_for_allocation() -> QuerySet[Assignment]:
     """Open assignments that are allocated in advance, with work that joined the pool since the last time."""
     now = timezone.now()
-    reviewing = Assignment.objects.filter(
-        mode=Assignment.Mode.PEERS, review_by__gt=now, released_at=None, course__archived_at=None
-    )
+    by_peers = Assignment.objects.exclude(mode=Assignment.Mode.STAFF)
+    reviewing = by_peers.filter(review_by__gt=now, released_at=None, course__archived_at=None)
     pool = Submission.objects.in_pool().filter(assignment=OuterRef("pk"))
     newcomers = pool.filter(final_at__gt=OuterRef("advance_allocation__allocated_at") - COMMIT_DELAY)
     first_time = Q(allocation=Assignment.Allocation.IN_ADVANCE, advance_allocation=None) & Exists(pool)

@@ -1,7 +1,8 @@
 """Keeping reviews for work that comes later under an extension, so that it gets them if the class is quick.
 
 The first students to ask for their last review are asked to wait, until enough wait for each piece of work.
-Allocating in advance picks them at random.
+Allocating in advance picks them at random. Where students review ahead of the class, a few wait in the same
+way, or the last to hand in would find that everybody had finished.
 """
 
 from collections import Counter
@@ -14,7 +15,7 @@ from peerassess import clock
 from peerassess.assignments.deadlines import deadlines_by_member
 from peerassess.assignments.models import Assignment
 from peerassess.assignments.teams import team_id_in_sql
-from peerassess.assignments.timeline import class_timeline
+from peerassess.assignments.timeline import class_timeline, is_ahead_of_class
 from peerassess.courses.models import Membership, MembershipQuerySet
 from peerassess.reviews.allocation.eligibility import SectionRule
 from peerassess.reviews.models import ReviewHold
@@ -45,7 +46,11 @@ def drop_needless_holds(assignment: Assignment) -> None:
     """When less work may be expected. Once reviewing is over, a hold stays to excuse its review."""
     if class_timeline(assignment).reviews_can_still_be_written:
         still_expected = {until for until, _ in _expected(assignment)}
-        assignment.review_holds.filter(until__gt=clock.now()).exclude(until__in=still_expected).delete()
+        needless = assignment.review_holds.filter(until__gt=clock.now()).exclude(until__in=still_expected)
+        if assignment.is_feedback_only:  # It has let them read their feedback, which they must not lose.
+            needless.update(until=min(still_expected, default=clock.now()))
+        else:
+            needless.delete()
 
 
 def _taking_part(assignment: Assignment) -> MembershipQuerySet:
@@ -54,6 +59,8 @@ def _taking_part(assignment: Assignment) -> MembershipQuerySet:
 
 def _expected(assignment: Assignment) -> Counter[tuple[datetime, int | None]]:
     """Pieces of work that are due in time to be owed reviews, by when and, if it counts, by section."""
+    if is_ahead_of_class(assignment):
+        return _last_to_hand_in(assignment)
     timeline = class_timeline(assignment)
     latest = timeline.last_work_owed_at
     grace = timedelta(minutes=assignment.grace_minutes)
@@ -74,3 +81,14 @@ def _expected(assignment: Assignment) -> Counter[tuple[datetime, int | None]]:
         for each in students
     }
     return Counter(piece for piece in pieces.values() if timeline.at < piece[0] <= latest)
+
+
+def _last_to_hand_in(assignment: Assignment) -> Counter[tuple[datetime, int | None]]:
+    """One piece for each section that counts. Several that come at the deadline can review each other."""
+    if assignment.reviews_required == 1:  # To hold back their only review would be to make them wait.
+        return Counter()
+    is_final = assignment.authorships.filter(submission__frozen_at__isnull=False).values("member")
+    sections = set(_taking_part(assignment).exclude(pk__in=is_final).values_list("section", flat=True))
+    by_section = assignment.sections != Assignment.Sections.ANY
+    closes_at = class_timeline(assignment).deadlines.closes_at
+    return Counter({(closes_at, each if by_section else None) for each in sections})

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from peerassess.assignments.deadlines import class_deadlines
 from peerassess.assignments.marks import freeze_rubrics
 from peerassess.assignments.models import Assignment
+from peerassess.assignments.timeline import FAIR_NOTICE, class_timeline, is_ahead_of_class
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
 from peerassess.reviews.allocation.eligibility import candidates, may_review
@@ -69,8 +69,18 @@ def more_on_offer(member: Membership, assignment: Assignment) -> bool:
 
 def late_and_short(assignment: Assignment) -> Q:
     """The work for which students are asked to go beyond their quota."""
-    is_late = Q(assignment=assignment, final_at__gt=class_deadlines(assignment).closes_at)
-    return is_late & Q(load__lt=assignment.reviews_required)
+    timeline = class_timeline(assignment)
+    closes_at, review_by = timeline.deadlines.closes_at, timeline.deadlines.review_by
+    short = Q(final_at__gt=closes_at, load__lt=assignment.reviews_required)
+    if (
+        assignment.is_feedback_only
+        and timeline.is_late
+        and review_by
+        and timeline.at >= review_by - FAIR_NOTICE
+    ):
+        # Those who were ahead of the class may have left nobody to review the last.
+        short |= Q(Exists(assignment.submissions.filter(final_at__lt=closes_at)), load=0)
+    return Q(assignment=assignment) & short
 
 
 def lock_grader(member: Membership) -> Membership:
@@ -105,6 +115,9 @@ def _on_offer(grader: Membership, assignment: Assignment, held: Sequence[Review]
     work = candidates(grader, assignment, [each.submission_id for each in held])
     if done >= quota:
         return work.filter(late_and_short(assignment))
+    if is_ahead_of_class(assignment):
+        # The few pieces that are there must not use up the reviews that later ones need.
+        return work.filter(load__lt=quota)
     if done == quota - 1 and assignment.review_holds.filter(grader=grader).exists():
         awaited = work.filter(late_and_short(assignment))
         return awaited if awaited.exists() else work

@@ -13,12 +13,12 @@ from functools import cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef
 
 from peerassess import clock
 from peerassess.assignments.deadlines import Calendar, Deadlines, deadlines_for
 from peerassess.assignments.models import Assignment
-from peerassess.assignments.timeline import Timeline, class_timeline
+from peerassess.assignments.timeline import Timeline, class_timeline, is_ahead_of_class
 from peerassess.courses.models import Membership
 from peerassess.reviews.allocation.eligibility import SectionRule, among, barred_work
 from peerassess.reviews.models import Review, ReviewHold
@@ -85,6 +85,7 @@ def progress_table(
     pairs = [(each, one) for each in assignments for one in members if one.course_id == each.course_id]
     records = _records(begun, members)
     pieces = _pieces([pair for pair in pairs if pair[0].pk not in fixed], records)
+    to_come = _still_writing([each for each in begun if is_ahead_of_class(each)])
 
     @cache
     def in_reach(assignment_id: int, rule: SectionRule) -> list[_ReviewableWork]:
@@ -94,6 +95,8 @@ def progress_table(
         record = records[assignment.pk, member.pk]
         timeline = Timeline(assignment, deadlines_of(assignment, member), now, record.own)
         work = in_reach(assignment.pk, SectionRule.of(assignment, member.section_id))
+        if assignment.pk in to_come:
+            return _early_progress(timeline, record, work, to_come[assignment.pk])
         return _progress(timeline, record, work)
 
     return {(each.pk, member.pk): fixed.get(each.pk) or of(each, member) for each, member in pairs}
@@ -114,6 +117,25 @@ def _progress(timeline: Timeline, record: _QuotaFacts, in_reach: list[_Reviewabl
     if record.held_until and record.done == timeline.assignment.reviews_required - 1:
         ready_at = max(ready_at, record.held_until)
     return ReviewProgress(required, record.done, ready_at if ready_at > timeline.at else None)
+
+
+def _early_progress(
+    timeline: Timeline, record: _QuotaFacts, in_reach: list[_ReviewableWork], to_come: int
+) -> ReviewProgress:
+    """Before the class's deadline, work may come at any moment from those who have handed in nothing yet."""
+    quota = timeline.assignment.reviews_required
+    required = min(quota, _progress(timeline, record, in_reach).required + to_come)
+    is_held = record.held_until and record.held_until > timeline.at and record.done == quota - 1 < required
+    return ReviewProgress(required, record.done, record.held_until if is_held else None)
+
+
+def _still_writing(assignments: list[Assignment]) -> dict[int, int]:
+    """By assignment id, how many students have handed in nothing."""
+    students = Membership.objects.students()
+    rosters = students.filter(course__assignments__in=assignments).values_list("course__assignments")
+    authors = Authorship.objects.filter(assignment__in=assignments, member__in=students)
+    handed_in = dict(authors.values_list("assignment").annotate(Count("pk")))
+    return {pk: size - handed_in.get(pk, 0) for pk, size in rosters.annotate(Count("pk")).order_by()}
 
 
 def _before_reviewing(assignments: Collection[Assignment]) -> dict[int, ReviewProgress]:
