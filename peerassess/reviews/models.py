@@ -86,7 +86,7 @@ class Review(models.Model):
         """What is to be scored, with the rubrics. Neither can change once a review is open."""
         rows = Answer.objects.filter(submission=self.submission_id).select_related("question")
         answers = list(rows.only("question").order_by("question__position", "question_id"))
-        prefetch_related_objects([each.question for each in answers], "criteria__levels")
+        prefetch_related_objects([each.question for each in answers], "criteria__levels", "comment_prompts")
         return answers
 
     @property

@@ -11,8 +11,11 @@ from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
+from peerassess.reviews.asked_comments import Topic, asked_comments_of, topics_of
 from peerassess.reviews.barriers import Barrier, barrier
+from peerassess.reviews.comment_words import words_needed
 from peerassess.reviews.models import Review
+from peerassess.reviews.received_ratings import ReceivedRating, ratings_received
 from peerassess.submissions.display import ShownAnswer, answers_for_author, answers_for_peer
 
 State = Review.State
@@ -37,9 +40,10 @@ class OwnReview:
     has_lapsed: bool
     was_sent_back: bool
     has_unsaved_corrections: bool  # It is finished, and what was typed since is only a draft.
+    rating: ReceivedRating | None = None
 
     @classmethod
-    def of(cls, review: Review) -> "OwnReview":
+    def of(cls, review: Review, rating: ReceivedRating | None = None) -> "OwnReview":
         return cls(
             public_id=review.public_id,
             is_self_assessment=review.kind == Review.Kind.SELF,
@@ -49,6 +53,7 @@ class OwnReview:
             has_lapsed=review.has_lapsed,
             was_sent_back=review.is_unfinished and review.decline_resolved_at is not None,
             has_unsaved_corrections=_status_of(review) == ReviewStatus.FINISHED and bool(review.draft),
+            rating=rating,
         )
 
     @property
@@ -61,6 +66,7 @@ class AnswerToReview:
     question: Question
     answer: ShownAnswer
     mark: Mark | None
+    asked_comments: dict[Topic, str]  # What is asked for or was written. Empty texts until it is finished.
 
 
 @dataclass(frozen=True)
@@ -68,17 +74,20 @@ class ReviewView:
     review: OwnReview
     answers: tuple[AnswerToReview, ...]
     is_editable: bool
+    words_needed: int
 
 
 def own_reviews(member: Membership, assignment: Assignment) -> list[OwnReview]:
     """In the order in which they were opened, with those still to be opened last."""
-    reviews = assignment.reviews.filter(grader=member)
-    return [OwnReview.of(each) for each in reviews.order_by(F("opened_at").asc(nulls_last=True), "pk")]
+    reviews = assignment.reviews.filter(grader=member).order_by(F("opened_at").asc(nulls_last=True), "pk")
+    ratings = ratings_received(member, assignment)
+    return [OwnReview.of(each, ratings.get(each.public_id)) for each in reviews]
 
 
 def review_view_for(member: Membership, review: Review) -> ReviewView:
     """The work and the marks so far. Whoever gets this may also read the questions' reference answers."""
-    own, closed = OwnReview.of(review), barrier(member, review.assignment)
+    ratings = {} if review.is_unfinished else ratings_received(member, review.assignment)
+    own, closed = OwnReview.of(review, ratings.get(review.public_id)), barrier(member, review.assignment)
     if closed == Barrier.OWN_WORK_OPEN:
         raise Refused(closed.label)
     if own.status == ReviewStatus.UNOPENED:
@@ -89,8 +98,15 @@ def review_view_for(member: Membership, review: Review) -> ReviewView:
     shown = (answers_for_author if own.is_self_assessment else answers_for_peer)(review.submission)
     marks = {} if review.is_unfinished else marks_of(review)
     questions = (each.question for each in review.answers)
-    answers = (AnswerToReview(each, shown[each.pk], marks.get(each.pk)) for each in questions)
-    return ReviewView(own, tuple(answers), is_editable=not closed and own.status != ReviewStatus.EXCLUDED)
+    written = {} if review.is_unfinished else asked_comments_of(review)
+
+    def to_review(question: Question) -> AnswerToReview:
+        asked = dict.fromkeys(topics_of(question, review.assignment), "")
+        asked |= {topic: text for topic, text in written.items() if topic.question_id == question.pk}
+        return AnswerToReview(question, shown[question.pk], marks.get(question.pk), asked)
+
+    is_editable = not closed and own.status != ReviewStatus.EXCLUDED
+    return ReviewView(own, tuple(map(to_review, questions)), is_editable, words_needed(review))
 
 
 def marks_of(review: Review) -> dict[int, Mark]:

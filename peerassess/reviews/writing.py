@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, freeze_rubrics, make_mark
@@ -15,8 +16,17 @@ from peerassess.refusals import Conflict, Refused, StaleDraft
 from peerassess.reviews.allocation.eligibility import may_review
 from peerassess.reviews.allocation.leases import lock_grader
 from peerassess.reviews.allocation.loads import shift_loads
+from peerassess.reviews.asked_comments import AskedComments, asked_comments_of, checked_comments
 from peerassess.reviews.barriers import begin_reviewing
-from peerassess.reviews.models import Review, Score
+from peerassess.reviews.comment_words import (
+    comments_by_review,
+    different_words,
+    finished_by_grader_of,
+    recount,
+    refuse_too_few_words,
+    repeated_among,
+)
+from peerassess.reviews.models import Comment, Review, Score
 from peerassess.reviews.moderation import checked_reason
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.authors import names_of
@@ -25,9 +35,10 @@ from peerassess.submissions.names import Names
 from peerassess.text_merge import merge_fields
 
 State = Review.State
-MAX_DRAFT_FIELDS = 1000
+MAX_DRAFT_FIELDS = 2000
 # For each student and assignment. Work that is plainly blank can always be declined.
 MAX_DECLINES = 2
+MAX_REPEATS_NAMED = 3
 NOT_BLANK = Q(text__regex=r"\S") | Q(attachment_text__regex=r"\S") | Q(is_opaque=True)
 
 
@@ -56,45 +67,73 @@ def merged_draft(
 
 
 def finish_review(
-    member: Membership, review: Review, marks: Mapping[int, Mark], kept_words: Sequence[str] | None = None
+    member: Membership,
+    review: Review,
+    marks: Mapping[int, Mark],
+    kept_words: Sequence[str] | None = None,
+    asked: AskedComments | None = None,
 ) -> None:
     """Give every answer its mark, by question id. Until the deadline, doing it again corrects the review.
 
     `kept_words` are the grader's names that are ordinary words here. With None, the earlier ones stay.
+    So do the earlier comments on criteria and prompts that `asked` does not have.
     """
     begin_reviewing(member, review.assignment)
     _refuse_if_replaced(review)
     scores = [_score(review, each, marks) for each in review.answers]
     if len(marks) > len(scores):
         raise Refused(_("There is a score for a question that this work does not have."))
-    kept = _grader_names(member, review, kept_words).kept_in(_comments(marks))
+    comments = checked_comments(review, asked or {})
     with transaction.atomic():
         held = _lock(member, review)
+        held.assignment = review.assignment
+        texts = comments_in(review, marks, asked or {})
+        refuse_too_few_words(held, different_words(texts))
+        kept = _grader_names(member, review, kept_words).kept_in("\n\n".join(texts))
         if held.state == State.FINISHED:
             held.scores.all().delete()
+            held.comments.filter(anchor__isnull=True).delete()
         Score.objects.bulk_create(scores)
+        Comment.objects.bulk_create(comments)
         _settle(review, held, state=State.FINISHED, finished_at=timezone.now(), kept_words=kept)
+        recount(Review.objects.filter(pk=review.pk))
+
+
+def comments_in(review: Review, marks: Mapping[int, Mark], asked: AskedComments) -> list[str]:
+    """Every comment that the review would have, were it finished with these."""
+    on_passages = review.comments.on_passages().values_list("text", flat=True)
+    on_topics = (asked_comments_of(review) | dict(asked)).values()
+    return [text for text in (*on_passages, *on_topics, *(mark.comment for mark in marks.values())) if text]
+
+
+def repeat_warnings(review: Review, comments: Sequence[str]) -> list[str]:
+    """For each comment that it has twice, or that another of the grader's reviews has too."""
+    if review.kind == Review.Kind.SELF:
+        return []
+    others = comments_by_review(finished_by_grader_of(review).exclude(pk=review.pk)).values()
+    warning = _(
+        "You have used this comment more than once: “%(comment)s”. A comment helps most when it is about "
+        "the very work that it stands beside."
+    )
+    repeated = repeated_among(comments, (text for texts in others for text in texts))
+    return [warning % {"comment": Truncator(text).chars(80)} for text in repeated[:MAX_REPEATS_NAMED]]
 
 
 def names_in(
-    member: Membership, review: Review, marks: Mapping[int, Mark], kept_words: Sequence[str] | None = None
+    member: Membership, review: Review, comments: Sequence[str], kept_words: Sequence[str] | None = None
 ) -> list[str]:
     """Where the comments tell the author who wrote them. The grader is warned of these first."""
-    return _grader_names(member, review, kept_words).found_in(_comments(marks))
+    return _grader_names(member, review, kept_words).found_in("\n\n".join(comments))
 
 
-def keepable_words_in(member: Membership, review: Review, marks: Mapping[int, Mark]) -> list[str]:
-    return _grader_names(member, review, ()).keepable_in(_comments(marks))
+def keepable_words_in(member: Membership, review: Review, comments: Sequence[str]) -> list[str]:
+    return _grader_names(member, review, ()).keepable_in("\n\n".join(comments))
 
 
 def _grader_names(member: Membership, review: Review, kept_words: Sequence[str] | None) -> Names:
     if review.kind == Review.Kind.SELF:
         return Names()
     return names_of([member]).keeping(review.kept_words if kept_words is None else kept_words)
-
-
-def _comments(marks: Mapping[int, Mark]) -> str:
-    return "\n\n".join(mark.comment for mark in marks.values())
 
 
 def decline_review(member: Membership, review: Review, reason: str) -> None:

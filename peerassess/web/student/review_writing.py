@@ -18,22 +18,25 @@ from peerassess.markup import display_cautions
 from peerassess.refusals import Refused, StaleDraft
 from peerassess.reviews.access import access_own_review
 from peerassess.reviews.allocation.leases import NothingToReview, lease_review
+from peerassess.reviews.asked_comments import Topic, asked_comments_of, asks_for_comments, required_topics
 from peerassess.reviews.models import Review
 from peerassess.reviews.own_reviews import AnswerToReview, review_view_for
 from peerassess.reviews.writing import (
+    comments_in,
     decline_review,
     finish_review,
     keepable_words_in,
     merged_draft,
     names_in,
+    repeat_warnings,
     save_draft,
 )
 from peerassess.web.autosave import autosaved, posted_bases, posted_revision
 from peerassess.web.forms import posted
-from peerassess.web.marking import MarkForm
 from peerassess.web.rules import Request, assignment_page
+from peerassess.web.student.review_form import ReviewForm
 
-MARK_FIELD = re.compile(r"q\d{1,20}-(criterion-\d{1,20}|value|comment)")
+MARK_FIELD = re.compile(r"q\d{1,20}-(criterion-\d{1,20}|value|((criterion|prompt)-\d{1,20}-)?comment)")
 
 
 @assignment_page(STUDENTS)
@@ -49,14 +52,20 @@ def write(request: Request, member: Membership, assignment: Assignment, review_i
             # First of all, so that nothing typed is lost whatever else goes wrong.
             revision = posted_revision(request) if "revision" in request.POST else revision
             revision = save_draft(review, _typed(request), revision)
-            marks = _posted_marks(request, review)
-            keepable_words = keepable_words_in(member, review, marks)
+            marks, asked = _posted(request, review)
+            comments = comments_in(review, marks, asked)
+            keepable_words = keepable_words_in(member, review, comments)
+            repeats: list[str] = []
             if "despite_name" not in request.POST:
-                names = names_in(member, review, marks, kept_words)
-                cautions = [caution for mark in marks.values() for caution in display_cautions(mark.comment)]
+                names = names_in(member, review, comments, kept_words)
+                cautions = [caution for comment in comments for caution in display_cautions(comment)]
+                repeats = repeat_warnings(review, comments)
+                cautions += repeats if asks_for_comments(review) else []
             if not (names or cautions):
-                finish_review(member, review, marks, kept_words)
+                finish_review(member, review, marks, kept_words, asked)
                 messages.success(request, _("Your review is saved. You can correct it until the deadline."))
+                for warning in repeats:
+                    messages.warning(request, warning)
                 return redirect("reviews", assignment.public_id)
         except Refused as refusal:
             error = str(refusal)
@@ -65,11 +74,10 @@ def write(request: Request, member: Membership, assignment: Assignment, review_i
     except Refused as refusal:
         messages.warning(request, str(refusal))
         return redirect("reviews", assignment.public_id)
+    required = required_topics(review)
     context = {
         "review_view": review_view,
-        "answers": [
-            (to_review, _form(request, to_review, review.draft)) for to_review in review_view.answers
-        ],
+        "answers": [(each, _form(request, review, each, required)) for each in review_view.answers],
         "revision": revision,
         "base": request.POST.get("base", ""),
         "has_draft": bool(review.draft),
@@ -120,24 +128,45 @@ def _typed(request: Request) -> dict[str, str]:
     return {name: request.POST.get(name, "") for name in request.POST if MARK_FIELD.fullmatch(name)}
 
 
-def _form(request: Request, to_review: AnswerToReview, draft: dict[str, str]) -> MarkForm:
-    form = MarkForm(to_review.question, posted(request), **vars(to_review.mark) if to_review.mark else {})
-    if draft:
-        form.initial = {field.name: draft.get(field.html_name, "") for field in form}
+def _form(request: Request, review: Review, to_review: AnswerToReview, required: set[Topic]) -> ReviewForm:
+    mark = to_review.mark
+    form = ReviewForm(
+        review.assignment,
+        to_review.question,
+        posted(request),
+        written=to_review.asked_comments,
+        required=required,
+        **{"levels": mark.levels, "value": mark.value, "comment": mark.comment} if mark else {},
+    )
+    if review.draft:
+        form.initial = {field.name: review.draft.get(field.html_name, "") for field in form}
     return form
 
 
-def _posted_marks(request: Request, review: Review) -> dict[int, Mark]:
-    forms = [MarkForm(each.question, request.POST) for each in review.answers]
+def _posted(request: Request, review: Review) -> tuple[dict[int, Mark], dict[Topic, str]]:
+    required = required_topics(review)
+    forms = [
+        ReviewForm(review.assignment, each.question, request.POST, required=required)
+        for each in review.answers
+    ]
     if not all(form.is_valid() for form in forms):
         raise Refused(_("The review is not finished yet. See what is marked below."))
-    return {form.question.pk: form.mark() for form in forms}
+    asked = {topic: text for form in forms for topic, text in form.asked_comments().items()}
+    return {form.question.pk: form.mark() for form in forms}, asked
 
 
 def _as_finished(review: Review) -> dict[str, str]:
     """The form's fields for a review that another tab has finished, and that therefore has no draft."""
+    written = asked_comments_of(review)
     forms = (
-        MarkForm(each.answer.question, levels=each.levels, value=each.value, comment=each.comment)
+        ReviewForm(
+            review.assignment,
+            each.answer.question,
+            written=written,
+            levels=each.levels,
+            value=each.value,
+            comment=each.comment,
+        )
         for each in review.scores.select_related("answer__question")
     )
     return {field.html_name: str(field.value()) for form in forms for field in form}
