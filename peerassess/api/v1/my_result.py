@@ -3,6 +3,7 @@ from typing import Any
 from django.http import Http404
 from rest_framework import serializers
 
+from peerassess.api.anchors import ReceivedCommentSerializer
 from peerassess.api.fields import (
     IdField,
     MarkSerializer,
@@ -34,12 +35,17 @@ class StaffCommentSerializer(Shape):
 class AnswerFeedbackSerializer(Shape):
     question = IdField(source="question.pk")
     staff = StaffCommentSerializer(source="staff_feedback", many=True)
+    staff_comments = ReceivedCommentSerializer(many=True, help_text="On passages.")
     self_assessment = MarkSerializer(allow_null=True)
+
+
+class ReceivedMarkSerializer(QuestionMarkSerializer):
+    comments = ReceivedCommentSerializer(many=True)
 
 
 class ReceivedReviewSerializer(Shape):
     id = PublicIdField(source="public_id")
-    marks = QuestionMarkSerializer(many=True)
+    marks = ReceivedMarkSerializer(many=True)
     helpfulness = serializers.ChoiceField(feedback.Helpfulness.choices, allow_null=True)
     is_flagged = serializers.BooleanField(source="flagged")
 

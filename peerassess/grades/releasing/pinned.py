@@ -84,11 +84,20 @@ class PinnedStaffFeedback(Struct, frozen=True):
     levels: tuple[int, ...]
 
 
+class PinnedComment(Struct, frozen=True):
+    answer_id: int
+    text: str  # As it was typed. A reviewer's name is hidden when it is shown.
+    criterion_id: int | None = None
+    prompt_id: int | None = None
+    anchor: dict[str, Any] | None = None
+
+
 class PinnedPeerMark(Struct, frozen=True):
     question_id: int
     value: Decimal
     levels: tuple[int, ...]
     comment: str  # As it was typed. Its writer's name is hidden when it is shown.
+    comments: tuple[PinnedComment, ...] = ()
 
 
 class PinnedReview(Struct, frozen=True):
@@ -101,6 +110,7 @@ class PinnedResult(Struct, frozen=True, dict=True):
     feedback: tuple[PinnedStaffFeedback, ...] = ()
     reviews: tuple[PinnedReview, ...] = ()
     accuracy_reason: str | UnsetType = UNSET  # An `AccuracyReason`, or empty.
+    staff_comments: tuple[PinnedComment, ...] = ()
     version: int = VERSION
 
     @cached_property

@@ -1,9 +1,11 @@
 """Making a student's pinned result, which is all that a release shows them, and reading a stored one."""
 
 from collections import Counter, defaultdict
+from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 from msgspec.structs import replace
 
 from peerassess.assignments.models import Assignment
@@ -12,6 +14,7 @@ from peerassess.grades.computed import Members, grades_of
 from peerassess.grades.grade import Grade
 from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.releasing.pinned import (
+    PinnedComment,
     PinnedGrade,
     PinnedPeerMark,
     PinnedResult,
@@ -19,9 +22,11 @@ from peerassess.grades.releasing.pinned import (
     PinnedStaffFeedback,
 )
 from peerassess.grades.releasing.pinned_upgrades import upgraded
-from peerassess.reviews.models import Review, Score, StaffScore
+from peerassess.reviews.models import Comment, Review, Score, StaffScore
 from peerassess.runs.models import GraderResult, Run, RunKind
 from peerassess.submissions.models import Authorship
+
+COMMENT_FIELDS = ("answer", "text", "criterion", "prompt", "anchor")
 
 
 def results_to_pin(assignment: Assignment, members: Members | None = None) -> dict[int, PinnedResult]:
@@ -32,21 +37,35 @@ def results_to_pin(assignment: Assignment, members: Members | None = None) -> di
         work = work.filter(member__in=members)
     submissions = work.values("submission_id")
     reviews = _reviews(assignment.reviews.done().filter(submission__in=submissions))
-
-    scores: dict[int, list[StaffScore]] = defaultdict(list)
-    for score in StaffScore.objects.filter(answer__submission__in=submissions).order_by("scored_at", "pk"):
-        scores[score.answer_id].append(score)
-
+    feedback, comments = staff_feedback_on(submissions), staff_comments_on(submissions)
     reasons = _accuracy_reasons(assignment, members)
     return {
         member_id: PinnedResult(
             pinned_grade(grade),
-            tuple(each for pk in _answer_ids(grade) for each in _feedback(scores[pk])),
+            tuple(each for pk in _answer_ids(grade) for each in feedback[pk]),
             tuple(reviews[grade.submission_id]),
             accuracy_reason=reasons.get(member_id, ""),
+            staff_comments=tuple(each for pk in _answer_ids(grade) for each in comments[pk]),
         )
         for member_id, grade in grades.items()
     }
+
+
+def staff_feedback_on(submissions: QuerySet[Any, Any] | list[int]) -> dict[int, list[PinnedStaffFeedback]]:
+    """By answer id."""
+    scores: dict[int, list[StaffScore]] = defaultdict(list)
+    for score in StaffScore.objects.filter(answer__submission__in=submissions).order_by("scored_at", "pk"):
+        scores[score.answer_id].append(score)
+    return defaultdict(list, {pk: _feedback(each) for pk, each in scores.items()})
+
+
+def staff_comments_on(submissions: QuerySet[Any, Any] | list[int]) -> dict[int, list[PinnedComment]]:
+    """By answer id. Those of every marker: a remark on a passage holds, whichever score stands."""
+    comments: dict[int, list[PinnedComment]] = defaultdict(list)
+    rows = Comment.objects.filter(answer__submission__in=submissions, review=None)
+    for row in rows.values_list(*COMMENT_FIELDS):
+        comments[row[0]].append(PinnedComment(*row))
+    return comments
 
 
 def pinned_grade(grade: Grade) -> PinnedGrade:
@@ -98,12 +117,20 @@ def _feedback(scores: list[StaffScore]) -> list[PinnedStaffFeedback]:
 
 def _reviews(reviews: QuerySet[Review]) -> dict[int | None, list[PinnedReview]]:
     """By submission id."""
+    comments: dict[tuple[int, int], list[PinnedComment]] = defaultdict(list)
+    written = Comment.objects.filter(review__in=reviews).order_by(
+        Coalesce("criterion", 0), Coalesce("prompt", 0), "pk"
+    )
+    for review_id, *row in written.values_list("review", *COMMENT_FIELDS):
+        comments[review_id, row[0]].append(PinnedComment(*row))
+
     marks: dict[int, list[PinnedPeerMark]] = defaultdict(list)
     scores = Score.objects.filter(review__in=reviews).order_by("answer__question__position", "answer")
-    for review_id, question_id, value, levels, comment in scores.values_list(
-        "review", "answer__question", "value", "levels", "comment"
+    for review_id, answer_id, question_id, value, levels, comment in scores.values_list(
+        "review", "answer", "answer__question", "value", "levels", "comment"
     ):
-        marks[review_id].append(PinnedPeerMark(question_id, value, tuple(levels), comment))
+        said = tuple(comments.get((review_id, answer_id), ()))
+        marks[review_id].append(PinnedPeerMark(question_id, value, tuple(levels), comment, said))
 
     pinned: dict[int | None, list[PinnedReview]] = defaultdict(list)
     for pk, submission_id, public_id in reviews.order_by("pk").values_list("pk", "submission", "public_id"):

@@ -1,5 +1,6 @@
 """A released result as its student reads it. Nothing here tells who a peer is."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
@@ -14,7 +15,7 @@ from peerassess.grades.given_scores import GivenScore, given_scores
 from peerassess.grades.models import Appeal
 from peerassess.grades.releasing.pinned import PinnedAnswer, PinnedGrade, PinnedReview, PinnedStaffFeedback
 from peerassess.grades.releasing.pinning import pinned_result, released_grade
-from peerassess.reviews.feedback import PeerFeedback, PeerMark, feedback_for
+from peerassess.reviews.feedback import CommentReader, PeerFeedback, PeerMark, ReceivedComment, feedback_for
 from peerassess.reviews.models import Review, Score
 from peerassess.runs.models import AccuracyReason
 from peerassess.submissions.authors import names_of
@@ -26,6 +27,7 @@ class AnswerOutcome:
     grade: PinnedAnswer
     staff_feedback: list[PinnedStaffFeedback]
     self_assessment: Mark | None
+    staff_comments: tuple[ReceivedComment, ...]
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def result_for(assignment: Assignment, student: Membership) -> ReleasedResult | 
     if released is None:
         return None
     result = pinned_result(released)
-    questions = assignment.questions.prefetch_related("criteria__levels").in_bulk()
+    questions = assignment.questions.prefetch_related("criteria__levels", "comment_prompts").in_bulk()
+    reader = CommentReader(result.grade.submission_id)
     own = Score.objects.filter(
         review__assignment=assignment,
         review__grader=student,
@@ -79,11 +82,15 @@ def result_for(assignment: Assignment, student: Membership) -> ReleasedResult | 
                 answer,
                 [each for each in result.feedback if each.answer_id == answer.answer_id],
                 own_marks.get(answer.answer_id) if answer.answer_id else None,
+                reader.read(
+                    answer.question_id,
+                    (each for each in result.staff_comments if each.answer_id == answer.answer_id),
+                ),
             )
             for answer in result.grade.answers
             if answer.question_id in questions
         ],
-        reviews=_as_released(assignment, student, result.reviews),
+        reviews=_as_released(assignment, student, result.reviews, reader, questions),
         accuracy_reason=AccuracyReason(result.accuracy_reason) if result.accuracy_reason else None,
         given_scores=given_scores(assignment, student),
         appeals=[
@@ -102,7 +109,11 @@ def result_for(assignment: Assignment, student: Membership) -> ReleasedResult | 
 
 
 def _as_released(
-    assignment: Assignment, student: Membership, pinned: tuple[PinnedReview, ...]
+    assignment: Assignment,
+    student: Membership,
+    pinned: tuple[PinnedReview, ...],
+    reader: CommentReader,
+    question_ids: Container[int],
 ) -> list[PeerFeedback]:
     """A correction waits for the next release, but a review that staff exclude is hidden at once."""
     marks = {review.public_id: review.marks for review in pinned}
@@ -110,10 +121,22 @@ def _as_released(
     names = {review.public_id: names_of([review.grader]).keeping(review.kept_words) for review in reviews}
 
     def shown(review: PeerFeedback) -> PeerFeedback:
-        given, mask = marks[review.public_id], names[review.public_id].mask
+        given, writer = marks[review.public_id], names[review.public_id]
         if given is UNSET:
             return review
-        masked = (PeerMark(each.question_id, each.value, each.levels, mask(each.comment)) for each in given)
+        masked = (
+            PeerMark(
+                each.question_id,
+                each.value,
+                each.levels,
+                writer.mask(each.comment),
+                reader.read(each.question_id, each.comments, writer),
+            )
+            for each in given
+            if each.question_id in question_ids
+        )
         return replace(review, marks=tuple(masked))
 
-    return [shown(each) for each in feedback_for(student, assignment) if each.public_id in marks]
+    # A gap in the numbers would tell of a review that is not released.
+    released = (each for each in feedback_for(student, assignment) if each.public_id in marks)
+    return [replace(shown(each), number=number) for number, each in enumerate(released, 1)]

@@ -18,6 +18,7 @@ from peerassess.courses.models import Membership
 from peerassess.grades.access import access_released_review
 from peerassess.grades.appeals import raise_appeal
 from peerassess.grades.releasing.results import ReleasedResult, result_for
+from peerassess.grades.work_with_feedback import released_work
 from peerassess.reviews.feedback import Helpfulness, flag_review, rate_review
 from peerassess.reviews.moderation import MAX_REASON_LENGTH
 from peerassess.web.forms import refusals_on
@@ -94,6 +95,7 @@ def _page(request: Request, result: ReleasedResult | None, form: AppealForm) -> 
         return render(request, "student/result/awaited.html", {"deadlines": deadlines})
     context = {
         "result": result,
+        "work": released_work(request.assignment, result),
         "grade": result.grade,
         "form": form,
         "ratings": Helpfulness.choices,
