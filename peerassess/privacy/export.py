@@ -23,7 +23,7 @@ from peerassess.grades.releasing.results import result_for
 from peerassess.privacy.person import DataSubject
 from peerassess.reviews.models import Flag, Review
 from peerassess.submissions.drafts import draft_of
-from peerassess.submissions.models import Attachment, Draft, Version
+from peerassess.submissions.models import CHANGE_NOTE, Attachment, Draft, Version
 
 ACCOUNT = ["username", "name", "email", "email_is_verified", "verified_login", "is_admin", "can_teach"]
 ACCOUNT += ["wants_mail", "date_joined", "last_login"]
@@ -86,6 +86,7 @@ def _place(member: Membership) -> Data:
 def _assignment(member: Membership, assignment: Assignment) -> Data:
     """Only the parts that hold something."""
     titles = {str(pk): title for pk, title in assignment.questions.values_list("pk", "title")}
+    titles[str(CHANGE_NOTE)] = "What was changed in this revision"
     levels = Level.objects.filter(criterion__question__assignment=assignment).select_related("criterion")
     level_names = {level.pk: f"{level.criterion}: {level}" for level in levels}
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from peerassess import clock
@@ -31,6 +31,7 @@ def attach(member: Membership, assignment: Assignment, question: Question, uploa
     """
     name = "".join(filter(str.isprintable, Path(upload.name or "").name))[-255:]
     drafts.open_work_status(member, assignment)
+    drafts.begin_revising(member, assignment)
     names = names_of(drafts.writers_ever_with(member, assignment))
     attachment = Attachment(question=question, uploaded_by=member, name=name, size=upload.size)
     try:
@@ -50,18 +51,25 @@ def attach(member: Membership, assignment: Assignment, question: Question, uploa
         raise Refused(_("%(name)s was not attached. %(reason)s") % facts) from None
 
 
-@transaction.atomic
 def detach(member: Membership, assignment: Assignment, public_id: str) -> int | None:
     """Take a file out of the draft, and return its question's id. A version handed in with it keeps it."""
-    draft = drafts.locked_draft(member, assignment)
-    drafts.open_work_status(member, assignment)
-    attached = draft.attachments.filter(public_id=public_id.replace("\0", ""))
-    question_id = attached.values_list("question", flat=True).first()
-    if question_id:
-        delete_attachments(attached.filter(versions=None))
-        attached.update(draft=None)
-        _mark_changed(draft)
+    drafts.begin_revising(member, assignment)
+    public_id = public_id.replace("\0", "")
+    with transaction.atomic():
+        draft = drafts.locked_draft(member, assignment)
+        drafts.open_work_status(member, assignment)
+        # Until its first change, a revision shows the earlier work's own files.
+        attached = draft.attachments.filter(Q(public_id=public_id) | Q(carried_from__public_id=public_id))
+        question_id = attached.values_list("question", flat=True).first()
+        if question_id:
+            _take_out(attached)
+            _mark_changed(draft)
     return question_id
+
+
+def _take_out(attached: QuerySet[Attachment]) -> None:
+    delete_attachments(attached.filter(versions=None))
+    attached.update(draft=None)
 
 
 def delete_attachments(attachments: QuerySet[Attachment]) -> None:
@@ -126,6 +134,10 @@ def _store(attachment: Attachment, folder: Path, assignment: Assignment, names: 
             if same := _same_in_draft(attachment, assignment, names):
                 return same
             drafts.open_work_status(member, assignment)
+            if assignment.revises_id:  # The new version of a file takes the place of the earlier one.
+                _take_out(
+                    _beside(attachment, assignment).filter(name=attachment.name).exclude(carried_from=None)
+                )
             _check_room(attachment, assignment)
             attachment.save()
             _mark_changed(attachment.draft)

@@ -7,10 +7,10 @@ from typing import Self
 from django.utils.translation import gettext as _
 
 from peerassess import clock
-from peerassess.assignments.models import Question
+from peerassess.assignments.models import Assignment, Question
 from peerassess.markup import checked_text
 from peerassess.refusals import Refused, StaleDraft
-from peerassess.submissions.models import MAX_ANSWER_LENGTH, Draft
+from peerassess.submissions.models import CHANGE_NOTE, MAX_ANSWER_LENGTH, Draft
 from peerassess.text_merge import MergedFields, Splice, merge_fields, splice_between, spliced
 
 # How far back a draft knows its own text. A request from further back is merged as if begun from nothing.
@@ -32,13 +32,15 @@ class DraftEdit:
     @classmethod
     def of(
         cls,
+        assignment: Assignment,
         questions: Iterable[Question],
         texts: Mapping[int, str],
         revision: int | None,
         bases: Bases | None = None,
         keep_both: bool = False,
     ) -> Self:
-        if not texts.keys() <= {question.pk for question in questions}:
+        note = {CHANGE_NOTE} if assignment.revises_id else set()
+        if not texts.keys() <= {question.pk for question in questions} | note:
             raise Refused(_("The assignment's questions have changed. Copy your text and reload the page."))
         keyed = None if bases is None else {str(pk): bases[pk] for pk in bases.keys() & texts.keys()}
         return cls(_stored({str(pk): text for pk, text in texts.items()}), revision, keyed, keep_both)

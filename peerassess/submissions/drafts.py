@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -18,7 +19,9 @@ from peerassess.courses.access import refuse_if_archived
 from peerassess.courses.models import Membership
 from peerassess.refusals import TooLate
 from peerassess.submissions.access import own_submission
+from peerassess.submissions.carrying_over import DraftStart, carry_over, is_untouched
 from peerassess.submissions.draft_edits import Bases, DraftEdit
+from peerassess.submissions.earlier_work import EarlierWork, earlier_work
 from peerassess.submissions.kept_texts import keep_late_text
 from peerassess.submissions.models import Attachment, Draft, Submission
 
@@ -54,11 +57,42 @@ def draft_of(member: Membership, assignment: Assignment) -> Draft | None:
     return Draft.objects.filter(**holder_of(member, assignment)).first()
 
 
-def texts_to_edit(draft: Draft | None, work_status: WorkStatus) -> dict[int, str]:
-    """By question id. Work that was imported has no draft yet, so editing starts from its answers."""
+def contents_to_edit(
+    member: Membership, draft: Draft | None, work_status: WorkStatus
+) -> tuple[dict[int, str], list[Attachment]]:
+    """The texts, by question id, and the files.
+
+    Imported work has no draft yet, so editing starts from its answers. A revision starts from earlier work.
+    """
+    assignment, own = work_status.timeline.assignment, work_status.own
+    if earlier := _to_carry_over(member, assignment, draft):
+        start = DraftStart.of(assignment, earlier)
+        return {int(pk): text for pk, text in start.texts.items()}, start.files
     if draft:
-        return {int(pk): text for pk, text in draft.texts.items()}
-    return dict(work_status.own.answers.values_list("question", "text")) if work_status.own else {}
+        return {int(pk): text for pk, text in draft.texts.items()}, list(draft.attachments.defer("text"))
+    return dict(own.answers.values_list("question", "text")) if own else {}, []
+
+
+def earlier_work_of(member: Membership, assignment: Assignment) -> EarlierWork | None:
+    """What they, or their team, revise here."""
+    if assignment.revises_id is None:
+        return None
+    writers = [each.pk for each in writers_with(member, assignment)]
+    return earlier_work(assignment, writers, team_id_of(member, assignment))
+
+
+def begin_revising(member: Membership, assignment: Assignment) -> None:
+    """Call before a change to the draft, outside its transaction."""
+    if assignment.revises_id is None:
+        return
+    earlier = _to_carry_over(member, assignment, draft_of(member, assignment))
+    if earlier and not assignment.course.archived_at and work_status_of(member, assignment).is_open:
+        carry_over(assignment, earlier, partial(locked_draft, member, assignment))
+
+
+def _to_carry_over(member: Membership, assignment: Assignment, draft: Draft | None) -> EarlierWork | None:
+    is_new = assignment.revises_id and is_untouched(draft) and not own_submission(member, assignment)
+    return earlier_work_of(member, assignment) if is_new else None
 
 
 def unsent_drafts() -> QuerySet[Draft]:
@@ -117,7 +151,8 @@ def save_draft(
     keep_both: bool = False,
 ) -> Draft:
     """Merge these texts, by question id, into the draft. An empty draft's revision is 0. See `DraftEdit`."""
-    edit = DraftEdit.of(questions_to_answer(assignment), texts, revision, bases, keep_both)
+    edit = DraftEdit.of(assignment, questions_to_answer(assignment), texts, revision, bases, keep_both)
+    begin_revising(member, assignment)
     with keeping_late_text(member, assignment, edit), transaction.atomic():
         draft = locked_draft(member, assignment)
         open_work_status(member, assignment)
@@ -134,7 +169,10 @@ def keeping_late_text(member: Membership, assignment: Assignment, edit: DraftEdi
     try:
         yield
     except TooLate as refusal:
-        draft = draft_of(member, assignment) or Draft()
+        stored = draft_of(member, assignment)
+        draft = stored or Draft()
+        if earlier := _to_carry_over(member, assignment, stored):
+            draft.texts = earlier.texts()
         texts = edit.merged_with(draft).values
         if texts and texts != draft.texts:
             keep_late_text(member, assignment, texts)

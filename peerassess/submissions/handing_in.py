@@ -83,8 +83,9 @@ def hand_in(
     """
     refuse_if_archived(assignment.course)
     questions = drafts.questions_to_answer(assignment)
-    edit = DraftEdit.of(questions, texts, revision, bases)
+    edit = DraftEdit.of(assignment, questions, texts, revision, bases)
     _check_markdown(questions, edit.texts)
+    drafts.begin_revising(member, assignment)
     with drafts.keeping_late_text(member, assignment, edit), transaction.atomic():
         draft = drafts.locked_draft(member, assignment)
         work_status = drafts.work_status_of(member, assignment)

@@ -8,7 +8,7 @@ from peerassess import clock
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
-from peerassess.submissions.models import Draft, KeptText
+from peerassess.submissions.models import CHANGE_NOTE, Draft, KeptText
 
 MAX_KEPT_TEXTS = 100  # For one student and assignment. An editor that has closed sends one a minute.
 
@@ -36,9 +36,10 @@ def set_aside(draft: Draft, member: Membership, reason: KeptText.Reason) -> None
 
 def with_answers(
     kept_texts: Iterable[KeptText], questions: Iterable[Question]
-) -> list[tuple[KeptText, list[tuple[Question, str]]]]:
-    """For components/kept_texts.html."""
+) -> list[tuple[KeptText, list[tuple[str, str]]]]:
+    """Each text under its title, for components/kept_texts.html."""
+    titles = {each.pk: each.title for each in questions} | {CHANGE_NOTE: _("What was changed")}
     return [
-        (kept, [(each, text) for each in questions if (text := kept.texts.get(str(each.pk)))])
+        (kept, [(title, text) for pk, title in titles.items() if (text := kept.texts.get(str(pk)))])
         for kept in kept_texts
     ]

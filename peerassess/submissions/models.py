@@ -12,6 +12,8 @@ from peerassess.courses.models import Membership, Section, Team
 from peerassess.fields import public_id_field
 
 MAX_ANSWER_LENGTH = 50_000
+# A revision's note on what was changed is saved, merged, kept and erased like an answer, under this id.
+CHANGE_NOTE = 0
 
 
 def shuffle_key() -> float:
@@ -51,7 +53,7 @@ class Submission(models.Model):
     accepted_at = models.DateTimeField(null=True, blank=True)  # Of a draft that staff handed in.
     # When it enters the pool: at its authors' own deadline, or on arrival if that was later.
     final_at = models.DateTimeField(default=timezone.now)
-    # When someone first began to grade it. From then on no extension reopens it.
+    # When someone first began to grade it, or its authors made it final. No extension reopens it then.
     frozen_at = models.DateTimeField(null=True, blank=True)
     reviewing_since = models.DateTimeField(null=True, blank=True)  # When one of its authors began to review.
     withdrawn_at = models.DateTimeField(null=True, blank=True)  # When its last author dropped the course.
@@ -137,6 +139,7 @@ class Draft(models.Model):
     history = models.JSONField(default=list, blank=True)
     saved_at = models.DateTimeField(default=timezone.now)
     is_handed_in = models.BooleanField(default=False)  # Nothing has changed since the last hand-in.
+    is_carried_over = models.BooleanField(default=False)  # It has been filled with the work that it revises.
 
     class Meta:
         constraints = [
@@ -146,6 +149,10 @@ class Draft(models.Model):
             models.UniqueConstraint(fields=["assignment", "member"], name="one_draft_a_member"),
             models.UniqueConstraint(fields=["assignment", "team"], name="one_draft_a_team"),
         ]
+
+    @property
+    def change_note(self) -> str:
+        return self.texts.get(str(CHANGE_NOTE), "")
 
 
 class KeptTextQuerySet(models.QuerySet["KeptText"]):
@@ -180,7 +187,9 @@ class KeptText(models.Model):
 
     @property
     def answers(self) -> list[dict[str, int | str]]:
-        return [{"question": int(pk), "text": text} for pk, text in self.texts.items()]
+        return [
+            {"question": int(pk), "text": text} for pk, text in self.texts.items() if int(pk) != CHANGE_NOTE
+        ]
 
 
 class Version(models.Model):
@@ -201,6 +210,10 @@ class Version(models.Model):
     class Meta:
         ordering = ["pk"]
 
+    @property
+    def change_note(self) -> str:
+        return self.texts.get(str(CHANGE_NOTE), "")
+
 
 class Attachment(models.Model):
     """An uploaded file. The original and all that was made of it lie in one folder of the storage."""
@@ -211,6 +224,8 @@ class Attachment(models.Model):
     # Where it is now. With neither, it is kept for an earlier version.
     draft = models.ForeignKey(Draft, models.SET_NULL, null=True, blank=True, related_name="attachments")
     answer = models.ForeignKey(Answer, models.SET_NULL, null=True, blank=True, related_name="attachments")
+    # The file of the earlier work that a revision started with, of which this is a copy.
+    carried_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     kind = models.CharField(max_length=10)  # The suffix of its copy.
     name = models.CharField(max_length=255)  # As uploaded: never shown to a peer.
     size = models.PositiveBigIntegerField()

@@ -10,9 +10,7 @@ def advice_on(assignment: Assignment) -> list[str]:
     advice = []
     if assignment.is_feedback_only:
         if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:
-            advice.append(
-                _("Late work is accepted after reviewing has closed, when nobody can comment on it.")
-            )
+            advice.append(_("Late work is accepted after reviewing has closed, so it gets no review."))
         return advice
     if assignment.is_peer_graded:
         if thin := grading.thin_evidence_warning(assignment.reviews_required, assignment.grader_weight / 100):

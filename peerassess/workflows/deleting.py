@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.models import Assignment, Question
 from peerassess.assignments.question_files import delete_files_of
 from peerassess.courses import log
 from peerassess.courses.models import Membership
@@ -57,4 +57,8 @@ def delete_assignment(
     delete_attachments(Attachment.objects.filter(question__assignment=assignment))
     delete_files_of(assignment.questions.all(), assignment.course)
     delete_vectors(assignment)
+    # A revision of it then revises what it revised.
+    for pk, earlier_id in assignment.questions.values_list("pk", "revises"):
+        Question.objects.filter(revises=pk).update(revises=earlier_id)
+    assignment.revisions.update(revises=assignment.revises_id)
     assignment.delete()

@@ -14,6 +14,7 @@ from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.markup import check_markdown
 from peerassess.refusals import Refused, refuse_if_invalid
+from peerassess.reviews.models import StaffScore
 
 # Both papers' own methods.
 AS_PUBLISHED = {"method": "factorization", "encoder": "xlm-r-finetuned", "algorithm": "spectral"}
@@ -47,6 +48,12 @@ def change_settings(instructor: Membership, assignment: Assignment, **settings: 
         raise Refused(_("Students have drafts, so it is too late to change whether teams hand in together."))
     if "mode" in after and changed.reviews.exists():
         raise Refused(_("Students have begun to review, so it is too late to change who grades."))
+    if "mode" in after and Assignment.Mode.FEEDBACK in (before["mode"], changed.mode):
+        scores = StaffScore.objects.filter(answer__question__assignment=changed)
+        if scores.exists() or changed.released_grades.exists():
+            raise Refused(_("Grading has begun, so it is too late to change whether there are grades."))
+    if after.get("gives_credit") is False and changed.is_feedback_only and changed.released_grades.exists():
+        raise Refused(_("The credit has been released, so it is too late to give none."))
     changed.save(update_fields=settings)
     if changed.instructions != instructions:
         log.record(instructor, gettext_noop("changed the instructions"), about=changed)

@@ -2,6 +2,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.http import Http404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -15,6 +16,8 @@ from peerassess.assignments.timeline import Barrier
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
 from peerassess.markup import display_cautions
+from peerassess.refusals import Refused
+from peerassess.reviews.allocation import ahead_of_class
 from peerassess.reviews.allocation.quota import progress_for
 from peerassess.reviews.barriers import moment_of_hand_in
 from peerassess.reviews.practice import must_practise
@@ -22,8 +25,9 @@ from peerassess.rules import in_assignment
 from peerassess.submissions import attachments, drafts, handing_in
 from peerassess.submissions.access import access_version, own_submission
 from peerassess.submissions.display import answers_for_author
+from peerassess.submissions.earlier_work import change_note_of
 from peerassess.submissions.file_messages import cautions_about
-from peerassess.submissions.models import MAX_ANSWER_LENGTH, Attachment, Version
+from peerassess.submissions.models import CHANGE_NOTE, MAX_ANSWER_LENGTH, Attachment, Draft, Version
 
 
 class StandingSerializer(Shape):
@@ -31,6 +35,7 @@ class StandingSerializer(Shape):
     deadlines = DeadlinesSerializer()
     can_hand_in = serializers.BooleanField()
     has_handed_in = serializers.BooleanField()
+    can_make_final = serializers.BooleanField(help_text="See `make_final`.")
     review_barrier = serializers.ChoiceField(
         Barrier.choices, allow_null=True, help_text="Why you cannot review now."
     )
@@ -56,15 +61,28 @@ class OwnAnswerSerializer(Shape):
         return display_cautions(answer["text"])
 
 
+class ChangeNoteField(serializers.CharField):
+    def __init__(self) -> None:
+        super().__init__(
+            max_length=MAX_ANSWER_LENGTH,
+            allow_blank=True,
+            trim_whitespace=False,
+            required=False,
+            help_text="Only in a revision: what you changed, and why. Left out, the draft's stays.",
+        )
+
+
 class DraftSerializer(Shape):
     revision = serializers.IntegerField(
         min_value=0, max_value=10**9, help_text="Send the one that you read, so that no newer text is lost."
     )
     answers = OwnAnswerSerializer(many=True)
+    change_note = ChangeNoteField()
 
 
 class HandInSerializer(Shape):
     answers = OwnAnswerSerializer(many=True)
+    change_note = ChangeNoteField()
     revision = serializers.IntegerField(
         min_value=0, max_value=10**9, default=None, help_text="With it, a newer draft is not overwritten."
     )
@@ -85,6 +103,7 @@ class ReceiptSerializer(Shape):
 
 class ReceiptWithAnswersSerializer(ReceiptSerializer):
     answers = serializers.SerializerMethodField()
+    change_note = serializers.CharField(help_text="Empty unless it is a revision.")
 
     @extend_schema_field(OwnAnswerSerializer(many=True))
     def get_answers(self, version: Version) -> Any:
@@ -95,6 +114,7 @@ class ReceiptWithAnswersSerializer(ReceiptSerializer):
 class OwnSubmissionSerializer(Shape):
     final_at = serializers.DateTimeField(help_text="It can be replaced until then.")
     answers = OwnAnswerSerializer(many=True)
+    change_note = ChangeNoteField()
     receipts = ReceiptSerializer(many=True)
 
 
@@ -122,6 +142,7 @@ def get_standing(student: Membership, assignment: Assignment) -> dict[str, Any]:
         "deadlines": work_status.deadlines,
         "can_hand_in": work_status.is_open and not assignment.course.archived_at,
         "has_handed_in": work_status.own is not None,
+        "can_make_final": work_status.timeline.can_make_final and not assignment.course.archived_at,
         "review_barrier": work_status.timeline.review_barrier,
         "must_practise": must_practise(student, assignment),
         "progress": progress_for(assignment, student),
@@ -130,11 +151,13 @@ def get_standing(student: Membership, assignment: Assignment) -> dict[str, Any]:
 
 @operation(in_assignment(STUDENTS), gives=DraftSerializer)
 def get_draft(student: Membership, assignment: Assignment) -> dict[str, Any]:
+    """That of a revision starts with the text and files of the work that it revises."""
     draft, work_status = drafts.draft_of(student, assignment), drafts.work_status_of(student, assignment)
-    texts = drafts.texts_to_edit(draft, work_status) if draft or work_status.is_open else {}
-    files = list(draft.attachments.defer("text")) if draft else []
+    is_shown = draft or work_status.is_open
+    texts, files = drafts.contents_to_edit(student, draft, work_status) if is_shown else ({}, [])
     answers = _answers(assignment, {str(pk): text for pk, text in texts.items()}, files)
-    return {"revision": draft.revision if draft else 0, "answers": answers}
+    note = {"change_note": texts.get(CHANGE_NOTE, "")} if assignment.revises_id else {}
+    return {"revision": draft.revision if draft else 0, "answers": answers} | note
 
 
 @operation(in_assignment(STUDENTS), takes=DraftSerializer, gives=DraftSerializer)
@@ -143,7 +166,7 @@ def save_draft(student: Membership, assignment: Assignment, data: dict[str, Any]
 
     It is a `conflict` only if both changed the same passage. Text that is too late is refused, but kept.
     """
-    drafts.save_draft(student, assignment, _texts(data), data["revision"])
+    drafts.save_draft(student, assignment, _texts(student, assignment, data), data["revision"])
     return get_draft.function(student, assignment)
 
 
@@ -166,7 +189,8 @@ def get_own_submission(student: Membership, assignment: Assignment) -> dict[str,
     if not (submission := own_submission(student, assignment)):
         raise Http404
     answers = answers_for_author(submission)
-    return {
+    note = {"change_note": change_note_of(submission)} if assignment.revises_id else {}
+    return note | {
         "final_at": submission.final_at,
         "answers": [vars(answers[pk]) | {"question_id": pk} for pk in sorted(answers)],
         "receipts": submission.versions.defer("texts")
@@ -178,11 +202,18 @@ def get_own_submission(student: Membership, assignment: Assignment) -> dict[str,
 @operation(in_assignment(STUDENTS), takes=HandInSerializer, gives=ReceiptSerializer, status=201)
 def hand_in(student: Membership, assignment: Assignment, data: dict[str, Any]) -> Version:
     """These answers and the draft's attachments. Until the deadline, handing in again replaces them."""
-    warn = not data["despite_warnings"]
+    warn, texts = not data["despite_warnings"], _texts(student, assignment, data)
     with moment_of_hand_in(student, assignment):
         return handing_in.hand_in(
-            student, assignment, _texts(data), data["revision"], kept_words=data.get("kept_words"), warn=warn
+            student, assignment, texts, data["revision"], kept_words=data.get("kept_words"), warn=warn
         )
+
+
+@operation(in_assignment(STUDENTS), gives=OwnSubmissionSerializer)
+def make_final(student: Membership, assignment: Assignment) -> dict[str, Any]:
+    """In a round without grades: give up changing what you handed in, and begin reviewing at once."""
+    ahead_of_class.make_final(student, assignment)
+    return get_own_submission.function(student, assignment)
 
 
 @operation(in_assignment(STUDENTS), gives=ReceiptWithAnswersSerializer)
@@ -204,8 +235,14 @@ def _answers(
     ]
 
 
-def _texts(data: dict[str, Any]) -> dict[int, str]:
-    return {pk: answer["text"] for pk, answer in data["answers"].items()}
+def _texts(student: Membership, assignment: Assignment, data: dict[str, Any]) -> dict[int, str]:
+    texts = {pk: answer["text"] for pk, answer in data["answers"].items()}
+    if assignment.revises_id:
+        saved = (drafts.draft_of(student, assignment) or Draft()).change_note
+        return texts | {CHANGE_NOTE: data.get("change_note", saved)}
+    if data.get("change_note"):
+        raise Refused(_("This assignment revises no other, so it takes no note on what was changed."))
+    return texts
 
 
 urlpatterns = [
@@ -214,5 +251,6 @@ urlpatterns = [
     route(f"{MINE}attachments/", post=attach_file),
     route(f"{MINE}attachments/<slug:attachment_id>/", delete=detach_file),
     route(f"{MINE}submission/", get=get_own_submission, post=hand_in),
+    route(f"{MINE}submission/final/", post=make_final),
     route(f"{MINE}receipts/<slug:version_id>/", get=get_receipt),
 ]

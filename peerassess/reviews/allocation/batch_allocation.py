@@ -22,6 +22,7 @@ from peerassess.refusals import Refused
 from peerassess.reviews.allocation.eligibility import SectionRule, barred_work
 from peerassess.reviews.allocation.holding_back import hold_last_reviews
 from peerassess.reviews.allocation.loads import expire_leases, shift_loads
+from peerassess.reviews.allocation.same_reviewers import familiar_work
 from peerassess.reviews.models import AdvanceAllocation, Review
 from peerassess.submissions.models import Submission
 
@@ -172,6 +173,18 @@ def _allocate(assignment: Assignment, graders: dict[int, Membership]) -> list[Mo
     short = [grader for grader in graders.values() if has[grader.pk] < assignment.reviews_required]
     has.update(hold_last_reviews(assignment, random.sample(short, len(short))).keys())
     allocator = BatchAllocator(assignment, pool, closed)
+    familiar = familiar_work(assignment, graders.values())
+    for grader in short:
+        rule = SectionRule.of(assignment, grader.section_id)
+        for pk in familiar[grader.pk] - closed[grader.pk]:
+            if (
+                pk in pool
+                and rule.admits(pool[pk].section_id)
+                and has[grader.pk] < assignment.reviews_required
+            ):
+                allocator.give(grader, pool[pk])
+                movable.append(MovableReview(grader, pool[pk]))
+                has[grader.pk] += 1
     turns = [
         grader for grader in graders.values() for _ in range(assignment.reviews_required - has[grader.pk])
     ]
@@ -181,6 +194,8 @@ def _allocate(assignment: Assignment, graders: dict[int, Membership]) -> list[Mo
             allocator.give(grader, work)
             movable.append(MovableReview(grader, work))
     random.shuffle(movable)
+    if assignment.same_reviewers:  # A draft's reviewer is moved only if moving the others was not enough.
+        allocator.even_out([each for each in movable if each.work.pk not in familiar[each.grader.pk]])
     allocator.even_out(movable)
     return movable
 

@@ -19,6 +19,7 @@ from peerassess.refusals import Refused
 from peerassess.reviews.allocation.eligibility import candidates, may_review
 from peerassess.reviews.allocation.holding_back import hold_last_reviews
 from peerassess.reviews.allocation.loads import cancel, expire_leases
+from peerassess.reviews.allocation.same_reviewers import preferred
 from peerassess.reviews.barriers import begin_reviewing
 from peerassess.reviews.models import Review
 from peerassess.reviews.practice import must_practise
@@ -117,11 +118,11 @@ def _on_offer(grader: Membership, assignment: Assignment, held: Sequence[Review]
         return work.filter(late_and_short(assignment))
     if is_ahead_of_class(assignment):
         # The few pieces that are there must not use up the reviews that later ones need.
-        return work.filter(load__lt=quota)
-    if done == quota - 1 and assignment.review_holds.filter(grader=grader).exists():
+        work = work.filter(load__lt=quota)
+    elif done == quota - 1 and assignment.review_holds.filter(grader=grader).exists():
         awaited = work.filter(late_and_short(assignment))
         return awaited if awaited.exists() else work
-    return work
+    return preferred(grader, assignment, work, is_last=done == quota - 1)
 
 
 def _claim(on_offer: QuerySet[Submission]) -> Submission | None:

@@ -29,7 +29,7 @@ from peerassess.submissions.authors import names_of
 from peerassess.submissions.display import ShownAnswer, answers_for_author, shown_copy
 from peerassess.submissions.handing_in import NeedsConfirmation, hand_in, is_last_chance
 from peerassess.submissions.kept_texts import with_answers
-from peerassess.submissions.models import MAX_ANSWER_LENGTH, Draft
+from peerassess.submissions.models import CHANGE_NOTE, MAX_ANSWER_LENGTH, Draft
 from peerassess.web.autosave import autosaved, posted_bases, posted_revision
 from peerassess.web.rules import Request, assignment_page
 
@@ -242,8 +242,9 @@ def _page(
         "typed": typed,
     }
     if is_open:
-        texts = drafts.texts_to_edit(draft, work_status) if typed is None else typed
-        files = list(draft.attachments.defer("text")) if draft else []
+        saved, files = drafts.contents_to_edit(member, draft, work_status)
+        texts = saved if typed is None else typed
+        context["change_note"] = texts.get(CHANGE_NOTE, "")
         kept_before = own.kept_words if own else []
         context["keepable_words"] = kept_before
         context["kept_words"] = request.POST.getlist("kept_words") if request.POST else kept_before
