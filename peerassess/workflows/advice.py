@@ -15,6 +15,8 @@ def advice_on(assignment: Assignment) -> list[str]:
     if assignment.is_peer_graded:
         if thin := grading.thin_evidence_warning(assignment.reviews_required, assignment.grader_weight / 100):
             advice.append(thin.message)
+        if assignment.counts_helpfulness and not assignment.grader_weight:
+            advice.append(_("Reviewing has no share of the grade, so helpfulness moves no final grade."))
         if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:
             advice.append(_("Late work is accepted after reviewing has closed. Staff will have to grade it."))
     if missing := why_unavailable(encoder_name_of(assignment)):

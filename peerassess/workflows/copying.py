@@ -15,6 +15,7 @@ from peerassess.courses.access import refuse_if_archived
 from peerassess.courses.lifecycle import create_course
 from peerassess.courses.models import Course, Membership
 from peerassess.refusals import Refused
+from peerassess.reviews.asked_comments import prompts_of
 from peerassess.reviews.practice import copy_examples
 from peerassess.workflows.questions import add_question
 from peerassess.workflows.setup import create_assignment
@@ -51,6 +52,7 @@ def copy_assignment(instructor: Membership, original: Assignment, *, title: str,
     copy = create_assignment(instructor, **settings)
     for question in original.questions.all():
         fields = model_to_dict(question, exclude=["id", "assignment", "position", "frozen_at"])
+        fields["comment_prompts"] = prompts_of(question)
         for name in ("prompt", "reference"):
             fields[name] = with_files_in(copy.course, fields[name], original.course)
         copy_examples(question, add_question(instructor, copy, rubric_of(question), **fields))

@@ -1,5 +1,7 @@
 """Adding, changing and ordering an assignment's questions."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.db.models import Max
 from django.forms.models import model_to_dict
@@ -13,6 +15,7 @@ from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.markup import check_markdown
 from peerassess.refusals import Refused, refuse_if_invalid
+from peerassess.reviews.asked_comments import prompts_of, set_prompts
 
 # The log says that these changed, but not to what.
 LONG_TEXTS = {"prompt", "reference"}
@@ -24,7 +27,12 @@ def can_add_question(assignment: Assignment) -> bool:
 
 @transaction.atomic
 def add_question(
-    instructor: Membership, assignment: Assignment, rubric: Rubric = (), **fields: object
+    instructor: Membership,
+    assignment: Assignment,
+    rubric: Rubric = (),
+    *,
+    comment_prompts: Sequence[str] = (),
+    **fields: object,
 ) -> Question:
     if not can_add_question(assignment):
         raise Refused(_("Students have handed in already, and their work would lack this question."))
@@ -32,13 +40,19 @@ def add_question(
     question = Question(assignment=assignment, position=last + 1, **fields)
     _store(question)
     set_rubric(question, rubric)
+    set_prompts(question, comment_prompts)
     log.record(instructor, gettext_noop("added a question"), about=question.full_title)
     return question
 
 
 @transaction.atomic
 def change_question(
-    instructor: Membership, question: Question, rubric: Rubric | None = None, **fields: object
+    instructor: Membership,
+    question: Question,
+    rubric: Rubric | None = None,
+    *,
+    comment_prompts: Sequence[str] | None = None,
+    **fields: object,
 ) -> Question:
     changed = Question.objects.select_for_update(no_key=True).get(pk=question.pk)
     before, old_rubric = model_to_dict(changed), rubric_of(changed)
@@ -62,6 +76,8 @@ def change_question(
         )
     if rubric_of(changed) != old_rubric:
         log.record(instructor, gettext_noop("changed a rubric"), about=changed.full_title)
+    if comment_prompts is not None:
+        _change_prompts(instructor, changed, comment_prompts)
     return changed
 
 
@@ -73,6 +89,13 @@ def move_up(question: Question) -> None:
     for position, each in enumerate(questions):
         each.position = position
     Question.objects.bulk_update(questions, ["position"])
+
+
+def _change_prompts(instructor: Membership, question: Question, texts: Sequence[str]) -> None:
+    before = prompts_of(question)
+    set_prompts(question, texts)
+    if prompts_of(question) != before:
+        log.record(instructor, gettext_noop("changed the prompts for reviewers"), about=question.full_title)
 
 
 def _store(question: Question) -> None:

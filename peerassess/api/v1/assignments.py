@@ -38,6 +38,7 @@ class AssignmentSerializer(ModelShape):
             *("grace_minutes", "late_until", "late_penalty", "appeal_days"),
             *("reviews_required", "grader_weight", "allocation", "sections", "lease_hours"),
             *("practice", "self_assessment", "method", "use_text", "encoder", "algorithm"),
+            *("min_comment_words", "asks_criterion_comments", "helpfulness_weight", "rating_days"),
         ]
         read_only_fields = ["published_at", "released_at"]
 

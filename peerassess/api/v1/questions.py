@@ -12,6 +12,7 @@ from peerassess.assignments.rubrics import CriterionSpec, LevelSpec
 from peerassess.assignments.timeline import last_timeline
 from peerassess.courses.access import INSTRUCTORS, MEMBERS
 from peerassess.courses.models import Membership
+from peerassess.reviews.asked_comments import MAX_PROMPTS
 from peerassess.rules import in_assignment
 from peerassess.workflows import deleting_questions, questions
 
@@ -36,6 +37,13 @@ class CriterionSerializer(ModelShape):
         return CriterionSpec(**attrs)
 
 
+class PromptsField(serializers.ListField):
+    child = serializers.CharField()
+
+    def to_representation(self, data: Any) -> list[str]:
+        return [each.text for each in data.all()]
+
+
 class QuestionSerializer(ModelShape):
     """Prompt and reference are Markdown. Students get an empty reference while anyone can hand in.
 
@@ -54,12 +62,17 @@ class QuestionSerializer(ModelShape):
         max_length=len(FileKind),
         help_text="The kinds of file to attach. `takes_attachments` alone means documents and pictures.",
     )
+    comment_prompts = PromptsField(
+        required=False,
+        max_length=MAX_PROMPTS,
+        help_text="What reviewers must write about. One that has been answered can only be reworded.",
+    )
 
     class Meta:
         model = Question
         fields = [
             *("id", "title", "prompt", "reference", "weight", "word_limit"),
-            *("takes_attachments", "accepts", "rubric", "frozen_at"),
+            *("takes_attachments", "accepts", "rubric", "comment_prompts", "frozen_at"),
         ]
         read_only_fields = ["frozen_at"]
 
@@ -114,7 +127,7 @@ def _settle_accepts(data: dict[str, Any], stored: list[str]) -> None:
 
 
 def _as_seen_by(member: Membership, assignment: Assignment, rows: list[Question]) -> list[Question]:
-    prefetch_related_objects(rows, "criteria__levels")
+    prefetch_related_objects(rows, "criteria__levels", "comment_prompts")
     if not (member.is_staff or last_timeline(assignment).no_hand_in_can_arrive):
         for question in rows:
             question.reference = ""

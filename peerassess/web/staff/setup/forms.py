@@ -40,6 +40,16 @@ HELP = {
     "late_penalty": _("Taken off the grade as author, for each day begun."),
     "reviews_required": _("Four or more give steadier grades. In a tiny class it shrinks by itself."),
     "grader_weight": _("The rest is the grade as author. Students see both shares beforehand."),
+    "min_comment_words": _(
+        "In all its comments together. 30 is two or three sentences. In Chinese, Japanese or Thai, each "
+        "character counts. Finished reviews stay finished if you raise it."
+    ),
+    "asks_criterion_comments": _("Reviewers must then say why they chose each level."),
+    "helpfulness_weight": _(
+        "The rest is accuracy. Above 0, authors rate the comments on their work before they see any score. "
+        "Half suits essays and projects."
+    ),
+    "rating_days": _("From the review deadline. Releasing grades ends this time early."),
     "lease_hours": _("After that, the work is offered to someone else too. Both reviews count."),
     "practice": _("It applies once you have added examples to practise on."),
     "self_assessment": _("It never enters the grade."),
@@ -121,9 +131,17 @@ class ReviewingForm(EditForm, forms.ModelForm[Assignment]):
         fields = [
             *("reviews_required", "grader_weight", "allocation", "lease_hours"),
             *("sections", "practice", "self_assessment"),
+            *("min_comment_words", "asks_criterion_comments", "helpfulness_weight", "rating_days"),
         ]
         widgets = WIDGETS
         help_texts = HELP
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # The page shows some only in one mode. What it did not send stays as it is.
+        for name in ("min_comment_words", "helpfulness_weight", "rating_days"):
+            if self.is_bound and name not in self.data:
+                del self.fields[name]
 
 
 class MethodsForm(EditForm, forms.ModelForm[Assignment]):

@@ -18,6 +18,7 @@ from peerassess.assignments.starters import starter_rubrics
 from peerassess.courses.access import INSTRUCTORS
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
+from peerassess.reviews.asked_comments import prompts_of
 from peerassess.web.editing import SEEN, EditForm
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.lists import page_of
@@ -37,6 +38,14 @@ RUBRIC_CONFLICT = gettext_lazy(
 
 class QuestionForm(EditForm, forms.ModelForm[Question]):
     accepts = accepts_field()
+    comment_prompts = forms.CharField(
+        label=gettext_lazy("Prompts for reviewers"),
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=gettext_lazy(
+            "Optional. One on each line, such as “What is the strongest point?”. Reviewers must answer each."
+        ),
+    )
 
     class Meta:
         model = Question
@@ -50,6 +59,9 @@ class QuestionForm(EditForm, forms.ModelForm[Question]):
                 "Optional. A student who is over it is warned before handing in, and graders are told."
             ),
         }
+
+    def clean_comment_prompts(self) -> list[str]:
+        return self.cleaned_data["comment_prompts"].splitlines()
 
 
 @assignment_page(INSTRUCTORS)
@@ -158,7 +170,8 @@ def _forms(
     data = posted(request)
     if question:
         # The form writes into its instance, and the page around it should show what is stored.
-        form = QuestionForm(data, instance=copy(question), initial={"accepts": question.accepts})
+        stored = {"accepts": question.accepts, "comment_prompts": "\n".join(prompts_of(question))}
+        form = QuestionForm(data, instance=copy(question), initial=stored)
     else:
         title = _("Question %(number)s") % {"number": assignment.questions.count() + 1}
         form = QuestionForm(data, initial={"title": title})
