@@ -2,7 +2,7 @@ from django.shortcuts import get_object_or_404
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
-from peerassess.reviews.models import Example, Flag, Review, Separation
+from peerassess.reviews.models import Example, Flag, Rating, Review, Separation
 from peerassess.submissions.models import Submission
 
 
@@ -24,6 +24,11 @@ def access_review(assignment: Assignment, public_id: str) -> Review:
 
 def access_flag(assignment: Assignment, flag_id: int) -> Flag:
     return get_object_or_404(Flag.objects.select_related("review"), review__assignment=assignment, pk=flag_id)
+
+
+def access_rating(assignment: Assignment, review_id: str, author_id: int) -> Rating:
+    """For the assignment's staff."""
+    return get_object_or_404(access_review(assignment, review_id).ratings, author=author_id)
 
 
 def access_example(assignment: Assignment, public_id: str) -> Example:

@@ -234,6 +234,11 @@ class Rating(models.Model):
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["review", "author"], name="one_rating_an_author")]
 
+    @property
+    def standing(self) -> "Rating.Helpfulness":
+        """The one that counts, or else the latest."""
+        return self.Helpfulness(self.counted_helpfulness or self.helpfulness)
+
 
 class Separation(models.Model):
     """Two students who never review each other, in any assignment of their course."""

@@ -11,7 +11,7 @@ from peerassess.markup import checked_text
 from peerassess.refusals import Conflict
 from peerassess.reviews.allocation.loads import shift_loads
 from peerassess.reviews.barriers import refuse_unless_time_is_left, with_time_left
-from peerassess.reviews.models import Flag, Review
+from peerassess.reviews.models import Flag, Rating, Review
 
 MAX_REASON_LENGTH = 2000
 
@@ -48,6 +48,20 @@ def resolve_flag(staff: Membership, flag: Flag) -> None:
         log_review(staff, gettext_noop("kept a flagged review"), flag.review)
 
 
+@transaction.atomic
+def remove_reply(staff: Membership, rating: Rating) -> None:
+    """Hide an author's reply from the reviewer. Staff can still read it, and the rating stands."""
+    shown = Rating.objects.filter(pk=rating.pk, reply_removed_at=None).exclude(reply="")
+    if shown.update(reply_removed_at=timezone.now()):
+        _log_reply(staff, gettext_noop("removed a reply to a review"), rating)
+
+
+@transaction.atomic
+def restore_reply(staff: Membership, rating: Rating) -> None:
+    if Rating.objects.filter(pk=rating.pk, reply_removed_at__isnull=False).update(reply_removed_at=None):
+        _log_reply(staff, gettext_noop("restored a reply to a review"), rating)
+
+
 def can_send_back(review: Review) -> bool:
     """Whether its grader, who reported the work, could still review it."""
     is_open = review.state == Review.State.DECLINED and not review.decline_resolved_at
@@ -75,4 +89,15 @@ def log_review(staff: Membership, action: str, review: Review, reason: str = "")
         subject_id=review.grader_id,
         after={"review": review.public_id},
         reason=reason,
+    )
+
+
+def _log_reply(staff: Membership, action: str, rating: Rating) -> None:
+    review = rating.review
+    log.record(
+        staff,
+        action,
+        about=review.assignment,
+        subject_id=rating.author_id,
+        after={"review": review.public_id},
     )
