@@ -10,6 +10,7 @@ from peerassess.accounts.models import User
 from peerassess.assignments.deadlines import class_deadlines
 from peerassess.assignments.models import Assignment, Criterion, Level, Question
 from peerassess.courses.models import Course, Membership
+from peerassess.reviews.comment_words import different_words
 from peerassess.reviews.models import Review, Score
 from peerassess.submissions.models import Answer, Authorship, Submission
 
@@ -88,6 +89,7 @@ def make_submission(assignment, *authors, text="The heuristic never overestimate
 def make_review(submission, grader, score=7, comment="Clear and correct.", **fields):
     """A finished review that gives every answer the same score."""
     defaults = {"state": Review.State.FINISHED, "finished_at": timezone.now()}
+    defaults["comment_words"] = different_words([comment])
     review = Review.objects.create(
         assignment=submission.assignment, submission=submission, grader=grader, **defaults | fields
     )

@@ -15,6 +15,7 @@ from peerassess.assignments.timeline import Timeline
 from peerassess.courses.models import Membership
 from peerassess.fields import MAX_SCORE
 from peerassess.grades.grade import Grade, GradeExplanation, NoGradeReason, Overridden, QuestionGrade
+from peerassess.grades.helpfulness import ReviewerHelpfulness, helpfulness_table
 from peerassess.grades.models import GradeComponent, Override
 from peerassess.reviews.allocation.quota import progress_table
 from peerassess.reviews.models import Review, StaffScore
@@ -46,6 +47,7 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
     progress = progress_table(assignments, students, calendar.deadlines)
     accuracy = _accuracy(runs, members)
     assumed = _assumed_accuracy(assignments, runs, members)
+    helpfulness = helpfulness_table(assignments)
     overrides = _overrides(cells)
     excused = set(Excusal.objects.filter(cells).values_list("assignment", "member"))
 
@@ -54,6 +56,7 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
         submission_id, reviews = submission_of.get(cell), progress[cell]
         timeline = Timeline(assignment, deadlines, at)
         may_hand_in = timeline.can_hand_in or not timeline.has_opened
+        helpful = helpfulness.get(cell, ReviewerHelpfulness())
         return Grade(
             member_id=student.pk,
             points_possible=to_hundredths(assignment.points),
@@ -64,6 +67,10 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
             grader_weight=assignment.grader_weight if reviews.required else 0,
             accuracy=accuracy.get(cell, assumed.get(cell)),
             is_accuracy_assumed=cell in assumed and cell not in accuracy,
+            helpfulness_weight=assignment.helpfulness_weight if assignment.counts_helpfulness else 0,
+            helpfulness=helpful.value,
+            reviews_rated=helpful.reviews_rated,
+            reviews_without_words=helpful.reviews_without_words,
             reviews_done=reviews.done,
             reviews_required=reviews.required,
             is_reviewing=not timeline.is_over and reviews.left > 0,

@@ -69,6 +69,10 @@ class Grade:
     grader_weight: int = 0  # In percent; 0 where no review was required.
     accuracy: Decimal | None = None
     is_accuracy_assumed: bool = False  # All the work that they reviewed has been withdrawn.
+    helpfulness_weight: int = 0  # In percent of the grade as reviewer.
+    helpfulness: Decimal | None = None
+    reviews_rated: int = 0
+    reviews_without_words: int = 0
     reviews_done: int = 0
     reviews_required: int = 0
     is_reviewing: bool = False
@@ -93,23 +97,33 @@ class Grade:
         return to_hundredths(self.before_penalty * (100 - self.late_penalty) / 100)
 
     @property
+    def accuracy_weight(self) -> int:
+        return 100 - self.helpfulness_weight
+
+    @property
+    def accuracy_with_helpfulness(self) -> Decimal | None:
+        """Their weighted mean, where helpfulness counts."""
+        if not self.helpfulness_weight:
+            return None
+        return _weighted_mean(
+            (self.accuracy_weight, self.accuracy), (self.helpfulness_weight, self.helpfulness)
+        )
+
+    @property
     def computed_grader(self) -> Decimal | None:
         if self.is_reviewing or not self.reviews_required:
             return None
         if not self.reviews_done:
             return ZERO
-        if self.accuracy is None:
+        earned = self.accuracy_with_helpfulness if self.helpfulness_weight else self.accuracy
+        if earned is None:
             return None
         done = min(self.reviews_done, self.reviews_required)
-        return to_hundredths(self.accuracy * done / self.reviews_required)
+        return to_hundredths(earned * done / self.reviews_required)
 
     @property
     def computed_final(self) -> Decimal | None:
-        """A component that carries no weight cannot hold the final grade up."""
-        components = [(self.author_weight, self.author), (self.grader_weight, self.grader)]
-        if any(weight and value is None for weight, value in components):
-            return None
-        return to_hundredths(sum((weight * value for weight, value in components if value), ZERO) / 100)
+        return _weighted_mean((self.author_weight, self.author), (self.grader_weight, self.grader))
 
     @cached_property
     def author(self) -> Decimal | None:
@@ -142,3 +156,10 @@ class Grade:
 
     def _effective(self, component: GradeComponent, computed: Decimal | None) -> Decimal | None:
         return self.overrides[component].value if component in self.overrides else computed
+
+
+def _weighted_mean(*parts: tuple[int, Decimal | None]) -> Decimal | None:
+    """Weights are in percent. A part that carries none cannot hold the result up."""
+    if any(weight and value is None for weight, value in parts):
+        return None
+    return to_hundredths(sum((weight * value for weight, value in parts if value), ZERO) / 100)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Protocol
 
-from django.db.models import Exists, OuterRef, Prefetch, Subquery
+from django.db.models import Exists, OuterRef, Prefetch
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.models import Assignment
@@ -86,18 +86,23 @@ class PeerFeedback:
     public_id: str
     number: int
     marks: tuple[PeerMark, ...]
-    helpfulness: int | None
     flagged: bool
+    # What this author said of it.
+    helpfulness: int | None = None
+    reply: str = ""
+    is_reply_removed: bool = False
+
+    @property
+    def has_comments(self) -> bool:
+        return any(mark.comment or mark.comments for mark in self.marks)
 
 
 def feedback_for(author: Membership, assignment: Assignment) -> list[PeerFeedback]:
     """The reviews of this student's work that count. The caller decides whether it is time to show them."""
-    own_rating = Rating.objects.filter(review=OuterRef("pk"), author=author).values("helpfulness")
     reviews = (
         assignment.reviews.done()
         .filter(submission__authorships__member=author)
         .annotate(flagged=Exists(Flag.objects.filter(review=OuterRef("pk"), raised_by=author)))
-        .annotate(helpfulness=Subquery(own_rating))
         .select_related("grader__user")
         # Where reviews are read as they arrive, a new one must not renumber the others.
         .order_by(*(["first_finished_at"] if assignment.is_feedback_only else []), "public_id")
@@ -105,30 +110,29 @@ def feedback_for(author: Membership, assignment: Assignment) -> list[PeerFeedbac
     scores = Score.objects.select_related("answer").order_by("answer__question__position", "answer__question")
     found = list(reviews.prefetch_related(Prefetch("scores", scores), "comments"))
     reader = CommentReader(found[0].submission_id if found else None)
+    said = {
+        each.review_id: (each.helpfulness, each.reply, each.reply_removed_at is not None)
+        for each in Rating.objects.filter(review__in=found, author=author)
+    }
     return [
-        PeerFeedback(review.public_id, number, _marks(review, reader), review.helpfulness, review.flagged)
+        PeerFeedback(
+            review.public_id, number, _marks(review, reader), review.flagged, *said.get(review.pk, ())
+        )
         for number, review in enumerate(found, 1)
     ]
-
-
-def rate_review(author: Membership, review: Review, helpfulness: int) -> None:
-    if helpfulness not in Helpfulness.values:
-        raise Refused(_("Helpfulness is 1, 2 or 3."))
-    _refuse_unless_received(author, review)
-    review.ratings.update_or_create(author=author, defaults={"helpfulness": helpfulness})
 
 
 def flag_review(author: Membership, review: Review, reason: str) -> Flag:
     if not (reason := checked_reason(reason)):
         raise Refused(_("Say what is wrong with the review, so that staff know what to look at."))
-    _refuse_unless_received(author, review)
+    refuse_unless_received(author, review)
     flag, is_new = Flag.objects.get_or_create(review=review, raised_by=author, defaults={"reason": reason})
     if not is_new:
         raise Conflict(_("You have already flagged this review."))
     return flag
 
 
-def _refuse_unless_received(author: Membership, review: Review) -> None:
+def refuse_unless_received(author: Membership, review: Review) -> None:
     if not Review.objects.done().filter(pk=review.pk, submission__authorships__member=author).exists():
         raise Refused(_("That is not a review of your work."))
 

@@ -1,7 +1,8 @@
 import pytest
 
+from peerassess.grades.ratings import rate_review
 from peerassess.refusals import Conflict, Refused
-from peerassess.reviews.feedback import feedback_for, flag_review, rate_review
+from peerassess.reviews.feedback import feedback_for, flag_review
 from peerassess.reviews.moderation import resolve_flag
 from tests.factories import make_assignment, make_member, make_review, make_students, make_submission
 from tests.pages import text_of

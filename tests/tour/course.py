@@ -12,6 +12,7 @@ from peerassess.assignments.marks import rubric_mark
 from peerassess.grades.appeals import raise_appeal
 from peerassess.grades.models import GradeComponent
 from peerassess.grades.overrides import override_grade
+from peerassess.grades.ratings import rate_review, reply_to_review
 from peerassess.groups import regrouping
 from peerassess.jobs.attempts import do_job_now
 from peerassess.lms.lti.keys import new_private_key
@@ -131,6 +132,10 @@ class FullCourse:
         raise_appeal(self.student, assignment, question.pk, "Please read my proof again.")
         received = assignment.reviews.done().filter(submission__authors=self.student)
         flag_review(self.student, received.first(), "It is rude.")
+        for author in self.students:
+            for review in assignment.reviews.done().filter(submission__authors=author):
+                rate_review(author, review, 2)
+                reply_to_review(author, review, f"Thank you. {_signature(author)}")
 
     def _add_the_rest(self):
         course, instructor = self.course, self.instructor

@@ -16,6 +16,7 @@ from peerassess.grades.access import access_student
 from peerassess.grades.computed import grades_of
 from peerassess.grades.grade import Grade, NoGradeReason
 from peerassess.grades.models import GradeComponent, Release
+from peerassess.grades.ratings import rating_progress
 from peerassess.grades.releasing import preview, releases
 from peerassess.rules import in_assignment
 
@@ -67,6 +68,10 @@ class GradeSerializer(Shape):
     late_penalty = serializers.IntegerField(help_text="In percent of the grade as author.")
     grader_weight = serializers.IntegerField(help_text="In percent of the final grade.")
     accuracy = ScoreField(allow_null=True)
+    helpfulness = ScoreField(allow_null=True, help_text="Null where it has no weight.")
+    helpfulness_weight = serializers.IntegerField(help_text="In percent of the grade as reviewer.")
+    reviews_rated = serializers.IntegerField(help_text="The others count as usual ones for helpfulness.")
+    reviews_without_words = serializers.IntegerField(help_text="They count as 0 for helpfulness.")
     reviews_done = serializers.IntegerField()
     reviews_required = serializers.IntegerField()
     overrides = serializers.DictField(child=OverrideSerializer(), help_text="By part.")
@@ -81,6 +86,9 @@ class PreviewSerializer(Shape):
     can_release = serializers.BooleanField()
     changed = serializers.ListField(child=IdField(), help_text="Members who would see something new.")
     ungraded = serializers.ListField(child=IdField(), help_text="Members who have no final grade.")
+    ratings_close_at = serializers.DateTimeField(
+        allow_null=True, help_text="Authors can rate the comments until then. Releasing ends that sooner."
+    )
 
 
 class NewReleaseSerializer(StudentFilter):
@@ -137,7 +145,9 @@ def preview_release(
     instructor: Membership, assignment: Assignment, filters: dict[str, Any]
 ) -> dict[str, Any]:
     seen = preview.preview_release(assignment, _student(instructor, filters))
+    rating = rating_progress(assignment)
     return {
+        "ratings_close_at": rating and rating.closes_at,
         "fingerprint": seen.fingerprint,
         "can_release": releases.can_release(assignment),
         "changed": sorted(change.grade.member_id for change in seen.changes),

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.http import Http404
 from rest_framework import serializers
 
@@ -18,10 +19,11 @@ from peerassess.api.v1.grades import GradeSerializer
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
-from peerassess.grades import appeals
-from peerassess.grades.access import access_released_review
+from peerassess.grades import appeals, ratings
+from peerassess.grades.access import access_readable_review
 from peerassess.grades.models import Appeal
 from peerassess.grades.releasing.results import ReleasedResult, result_for
+from peerassess.grades.work_with_feedback import work_with_feedback
 from peerassess.reviews import feedback
 from peerassess.rules import in_assignment
 from peerassess.runs.models import AccuracyReason
@@ -40,6 +42,7 @@ class AnswerFeedbackSerializer(Shape):
 
 
 class ReceivedMarkSerializer(QuestionMarkSerializer):
+    value = ScoreField(allow_null=True, help_text="Null until the release, and where nobody scores.")
     comments = ReceivedCommentSerializer(many=True)
 
 
@@ -47,6 +50,8 @@ class ReceivedReviewSerializer(Shape):
     id = PublicIdField(source="public_id")
     marks = ReceivedMarkSerializer(many=True)
     helpfulness = serializers.ChoiceField(feedback.Helpfulness.choices, allow_null=True)
+    reply = serializers.CharField(help_text="Yours.")
+    is_reply_removed = serializers.BooleanField(help_text="By staff.")
     is_flagged = serializers.BooleanField(source="flagged")
 
 
@@ -68,9 +73,10 @@ class GivenScoreSerializer(Shape):
 
 
 class ResultSerializer(Shape):
-    grade = GradeSerializer()
+    grade = GradeSerializer(allow_null=True, help_text="Null until it is released.")
     feedback = AnswerFeedbackSerializer(source="answers", many=True)
     reviews = ReceivedReviewSerializer(many=True)
+    rate_by = serializers.DateTimeField(allow_null=True, help_text="Until then, your ratings count.")
     accuracy_reason = serializers.ChoiceField(AccuracyReason.choices, allow_null=True)
     given_scores = GivenScoreSerializer(many=True)
     appeal_by = serializers.DateTimeField(allow_null=True)
@@ -79,6 +85,12 @@ class ResultSerializer(Shape):
 
 class RatingSerializer(Shape):
     helpfulness = serializers.ChoiceField(feedback.Helpfulness.choices)
+    reply = serializers.CharField(
+        max_length=ratings.MAX_REPLY_LENGTH,
+        allow_blank=True,
+        required=False,
+        help_text="For the reviewer, who reads it with your name hidden. Left out, your earlier one stays.",
+    )
 
 
 class ComplaintSerializer(Shape):
@@ -92,22 +104,40 @@ class NewAppealSerializer(ComplaintSerializer):
 
 
 @operation(in_assignment(STUDENTS), gives=ResultSerializer)
-def get_result(student: Membership, assignment: Assignment) -> ReleasedResult:
-    """As it was released. Not found until then."""
-    if not (result := result_for(assignment, student)):
+def get_result(student: Membership, assignment: Assignment) -> ReleasedResult | dict[str, Any]:
+    """As it was released. Until then it is not found, or has feedback and no grade.
+
+    That is so where helpfulness counts, once reviewing is over: you get the comments, with no score or level.
+    In a round without grades you get all that has come, once your own reviews are done.
+    """
+    if result := result_for(assignment, student):
+        return result
+    if not (work := work_with_feedback(student, assignment)):
         raise Http404
-    return result
+    rate_by = ratings.rating_deadline(student, assignment)
+    return {
+        "answers": work.answers,
+        "reviews": work.reviews,
+        "rate_by": rate_by,
+        "given_scores": [],
+        "appeals": [],
+    }
 
 
 @operation(in_assignment(STUDENTS), takes=RatingSerializer)
 def rate_review(student: Membership, assignment: Assignment, review_id: str, data: dict[str, Any]) -> None:
-    feedback.rate_review(student, access_released_review(student, assignment, review_id), **data)
+    """Once you could have seen a score, a rating no longer enters the reviewer's grade."""
+    review = access_readable_review(student, assignment, review_id)
+    with transaction.atomic():
+        ratings.rate_review(student, review, data["helpfulness"])
+        if "reply" in data:
+            ratings.reply_to_review(student, review, data["reply"])
 
 
 @operation(in_assignment(STUDENTS), takes=ComplaintSerializer)
 def flag_review(student: Membership, assignment: Assignment, review_id: str, data: dict[str, Any]) -> None:
     """Ask staff to look at a review of your work. Its writer is not told."""
-    feedback.flag_review(student, access_released_review(student, assignment, review_id), **data)
+    feedback.flag_review(student, access_readable_review(student, assignment, review_id), **data)
 
 
 @operation(in_assignment(STUDENTS), takes=NewAppealSerializer, gives=ResultSerializer, status=201)

@@ -77,6 +77,13 @@ class PinnedGrade(Struct, frozen=True):
 
     is_accuracy_assumed: bool = False
 
+    accuracy_weight: int = 100
+    helpfulness_weight: int = 0
+    helpfulness: Decimal | None = None
+    accuracy_with_helpfulness: Decimal | None = None
+    reviews_rated: int = 0
+    reviews_without_words: int = 0
+
 
 class PinnedStaffFeedback(Struct, frozen=True):
     answer_id: int

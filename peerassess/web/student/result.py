@@ -15,11 +15,18 @@ from peerassess.assignments.deadlines import deadlines_for
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
-from peerassess.grades.access import access_released_review
+from peerassess.grades.access import access_readable_review
 from peerassess.grades.appeals import raise_appeal
+from peerassess.grades.ratings import (
+    MAX_REPLY_LENGTH,
+    rate_review,
+    rating_deadline,
+    reply_to_review,
+    where_ratings_count,
+)
 from peerassess.grades.releasing.results import ReleasedResult, result_for
-from peerassess.grades.work_with_feedback import released_work
-from peerassess.reviews.feedback import Helpfulness, flag_review, rate_review
+from peerassess.grades.work_with_feedback import WorkWithFeedback, released_work, work_with_feedback
+from peerassess.reviews.feedback import Helpfulness, flag_review
 from peerassess.reviews.moderation import MAX_REASON_LENGTH
 from peerassess.web.forms import refusals_on
 from peerassess.web.rules import Request, assignment_page
@@ -74,15 +81,23 @@ def appeal(request: Request, member: Membership, assignment: Assignment) -> Http
 @require_POST
 def rate(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
     ratings = {str(value): value for value in Helpfulness.values}
-    review = access_released_review(member, assignment, review_id)
+    review = access_readable_review(member, assignment, review_id)
     rate_review(member, review, ratings.get(request.POST.get("helpfulness", ""), 0))
     return redirect(reverse("result", args=[assignment.public_id], fragment=f"review-{review_id}"))
 
 
 @assignment_page(STUDENTS)
 @require_POST
+def reply(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
+    review = access_readable_review(member, assignment, review_id)
+    reply_to_review(member, review, request.POST.get("reply", ""))
+    return redirect(reverse("result", args=[assignment.public_id], fragment=f"review-{review_id}"))
+
+
+@assignment_page(STUDENTS)
+@require_POST
 def flag(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
-    flag_review(member, access_released_review(member, assignment, review_id), request.POST.get("reason", ""))
+    flag_review(member, access_readable_review(member, assignment, review_id), request.POST.get("reason", ""))
     messages.success(
         request, _("Staff will look at that review. Its writer is not told that you flagged it.")
     )
@@ -91,6 +106,10 @@ def flag(request: Request, member: Membership, assignment: Assignment, review_id
 
 def _page(request: Request, result: ReleasedResult | None, form: AppealForm) -> HttpResponse:
     if result is None:
+        if request.assignment.counts_helpfulness and (
+            work := work_with_feedback(request.member, request.assignment)
+        ):
+            return _rating_page(request, work)
         deadlines = deadlines_for(request.assignment, request.member)
         return render(request, "student/result/awaited.html", {"deadlines": deadlines})
     context = {
@@ -98,10 +117,30 @@ def _page(request: Request, result: ReleasedResult | None, form: AppealForm) -> 
         "work": released_work(request.assignment, result),
         "grade": result.grade,
         "form": form,
+    }
+    return render(request, "student/result/released.html", context | _actions(request))
+
+
+def _rating_page(request: Request, work: WorkWithFeedback) -> HttpResponse:
+    actions = _actions(request)
+    ratable = [each for each in work.reviews if each.has_comments and each.public_id in actions["counting"]]
+    context = {
+        "work": work,
+        "rate_by": rating_deadline(request.member, request.assignment),
+        "ratable": len(ratable),
+        "left": sum(each.helpfulness is None for each in ratable),
+    }
+    return render(request, "student/result/rating.html", context | actions)
+
+
+def _actions(request: Request) -> dict[str, Any]:
+    """For student/result/review_actions.html."""
+    return {
         "ratings": Helpfulness.choices,
+        "counting": where_ratings_count(request.member, request.assignment),
+        "max_reply": MAX_REPLY_LENGTH,
         "max_reason": MAX_REASON_LENGTH,
     }
-    return render(request, "student/result/released.html", context)
 
 
 RESULT = "assignments/<slug:assignment_id>/result/"
@@ -109,5 +148,6 @@ urlpatterns = [
     path(RESULT, result_page, name="result"),
     path(RESULT + "appeal/", appeal, name="result-appeal"),
     path(RESULT + "reviews/<slug:review_id>/rate/", rate, name="result-rate"),
+    path(RESULT + "reviews/<slug:review_id>/reply/", reply, name="result-reply"),
     path(RESULT + "reviews/<slug:review_id>/flag/", flag, name="result-flag"),
 ]
