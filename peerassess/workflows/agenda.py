@@ -16,6 +16,7 @@ from peerassess.assignments.teams import held_by
 from peerassess.assignments.timeline import Timeline
 from peerassess.courses.models import Membership
 from peerassess.grades.models import ReleasedGrade
+from peerassess.grades.ratings import yet_to_rate
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import ReviewProgress, progress_table
 from peerassess.submissions.drafts import unsent_drafts
@@ -30,6 +31,7 @@ class NextStep(StrEnum):
     REVIEW = "review"
     REVIEW_LATER = "review-later"
     REVIEW_MORE = "review-more"
+    RATE = "rate"
     PAUSED = "paused"
     HANDED_IN = "handed-in"
     MISSED = "missed"
@@ -71,6 +73,8 @@ def agenda_of(memberships: Sequence[Membership]) -> tuple[list[AgendaItem], list
     reviewing = {each: member for each, member in enrolled.items() if not timelines[each].review_barrier}
     reviews = progress_table(reviewing, memberships, calendar.deadlines)
     asked = _asked_for_more(reviewing, reviews)
+    rating = [each for each in enrolled if timelines[each].is_rating_period and not each.course.archived_at]
+    unrated = yet_to_rate(rating, memberships)
     items = []
     for assignment, timeline in timelines.items():
         pk = assignment.pk
@@ -81,6 +85,8 @@ def agenda_of(memberships: Sequence[Membership]) -> tuple[list[AgendaItem], list
         item = _open_item(timeline, submission, pk in drafted, reviews.get((pk, enrolled[assignment].pk)))
         if item is None and assignment in asked:
             item = AgendaItem(assignment, NextStep.REVIEW_MORE, timeline.deadlines.review_by)
+        if item is None and (pk, enrolled[assignment].pk) in unrated:
+            item = AgendaItem(assignment, NextStep.RATE, timeline.ratings_close_at)
         step = released.get(pk, NextStep.WAIT if submission else NextStep.MISSED)
         items.append(item or AgendaItem(assignment, step, has_draft=pk in drafted))
     due = sorted((item for item in items if item.due), key=lambda item: item.due or clock.now())

@@ -17,7 +17,15 @@ from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.submissions.timing import lateness_by_submission
 
 # The settings of an assignment that bear on a timeline.
-DATE_SETTINGS = {"opens_at", "submit_by", "review_by", "grace_minutes", "late_until", "late_penalty"}
+DATE_SETTINGS = {
+    "opens_at",
+    "submit_by",
+    "review_by",
+    "grace_minutes",
+    "late_until",
+    "late_penalty",
+    "rating_days",
+}
 
 
 class DateEffect(models.TextChoices):
@@ -37,6 +45,13 @@ class DateEffect(models.TextChoices):
         "no-time-to-review",
         _("They are left no time to review, so they owe no more reviews."),
     )
+    RATING_PAUSED = (
+        "rating-paused",
+        _(
+            "They cannot read or rate the comments on their work until reviewing closes again. Ratings are kept."
+        ),
+    )
+    RATING_CUT_SHORT = "rating-cut-short", _("They are left no time to rate the comments on their work.")
     EXTENSION_MOVES = "extension-moves", _("Their extension keeps its length, and moves with the deadline.")
 
 
@@ -143,6 +158,11 @@ def _effects(before: _Position, after: _Position) -> list[DateEffect]:
         and after.reviews_left
         and not new.reviews_can_still_be_written,
         DateEffect.NO_TIME_TO_REVIEW: owed_reviews and has_no_time,
+        DateEffect.RATING_PAUSED: bool(old.work) and old.has_rating_begun and not new.has_rating_begun,
+        DateEffect.RATING_CUT_SHORT: bool(old.work)
+        and old.ratings_can_still_be_given
+        and new.has_rating_begun
+        and not new.ratings_can_still_be_given,
         DateEffect.EXTENSION_MOVES: _extension_moves(old, new),
     }
     return [effect for effect, is_so in holds.items() if is_so]

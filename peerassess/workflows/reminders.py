@@ -18,13 +18,14 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peerassess.assignments.deadlines import Phase, class_deadlines, deadlines_by_member
+from peerassess.assignments.deadlines import Phase, class_deadlines, days_later, deadlines_by_member
 from peerassess.assignments.models import Assignment, Extension
 from peerassess.assignments.timeline import Timeline
 from peerassess.batches import in_batches
 from peerassess.courses.delivery import withdraw
 from peerassess.courses.mail import Letter, address_of, queue_letters
 from peerassess.courses.models import Mail, Membership
+from peerassess.grades.ratings import yet_to_rate
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.submissions.drafts import unsent_drafts
@@ -42,6 +43,8 @@ SUBJECTS = {
     "reviews-resumed": _("%(course)s: more work has come in for you to review in “%(title)s”"),
     "reviews-needed": _("%(course)s: could you write one more review for “%(title)s”?"),
     "reviews-due": _("%(course)s: your reviews for “%(title)s” are due soon"),
+    "ratings-opened": _("%(course)s: read and rate the comments on your work in “%(title)s”"),
+    "ratings-due": _("%(course)s: your ratings for “%(title)s” are due soon"),
 }
 
 
@@ -54,6 +57,14 @@ class Reminder:
     @property
     def is_about_reviews(self) -> bool:
         return self.occasion.startswith("reviews")
+
+    @property
+    def is_about_ratings(self) -> bool:
+        return self.occasion.startswith("ratings")
+
+    @property
+    def route(self) -> str:
+        return "reviews" if self.is_about_reviews else "result" if self.is_about_ratings else "work"
 
     def key(self, assignment: Assignment) -> str:
         # An opening is announced once, but a deadline that moves earns a new reminder.
@@ -81,6 +92,8 @@ def reminders_due(assignment: Assignment) -> list[Reminder]:
     can_write = {pk for pk, each in progress.items() if each.left and not each.waits_until}
     finished = {each: timelines[each] for each in reviewers if not progress[each.pk].left}
     due = [each for each in due if not each.is_about_reviews or each.member.pk in can_write]
+    unrated = yet_to_rate([assignment] if any(each.is_about_ratings for each in due) else [])
+    due = [each for each in due if not each.is_about_ratings or (assignment.pk, each.member.pk) in unrated]
     return due + _volunteers(assignment, finished, missing * ASKED_FOR_EACH_REVIEW)
 
 
@@ -89,13 +102,17 @@ def _under_way() -> QuerySet[Assignment]:
     ahead = Q(submit_by__gt=now) | Q(review_by__gt=now)
     extended = Q(pk__in=Extension.objects.filter(ahead).values("assignment_id"))
     published = Assignment.objects.filter(published_at__isnull=False, opens_at__lte=now)
-    return published.filter(ahead | extended, course__archived_at=None)
+    may_be_rated = Q(helpfulness_weight__gt=0, released_at=None)
+    return published.filter(ahead | extended | may_be_rated, course__archived_at=None)
 
 
 def _may_have_news(assignment: Assignment) -> bool:
     """Spares reading the roster on the days between the dates."""
     dates = [_opened_at(assignment), assignment.submit_by, assignment.review_by, assignment.late_until]
     dates += [date for pair in assignment.extensions.values_list("submit_by", "review_by") for date in pair]
+    if assignment.counts_helpfulness:
+        ends = [assignment.review_by, *assignment.extensions.values_list("review_by", flat=True)]
+        dates += [days_later(end, assignment.rating_days, assignment.course) for end in ends if end]
     near = NOTICE + timedelta(minutes=assignment.grace_minutes)
     late = assignment.submissions.filter(final_at__range=(timezone.now() - NOTICE, timezone.now()))
     dates += assignment.review_holds.values_list("until", flat=True)
@@ -139,6 +156,9 @@ def _next(student: Membership, timeline: Timeline, held_until: datetime | None) 
     elif timeline.review_barrier is None and deadlines.review_by:
         occasions = ("reviews-resumed" if held_until else "reviews-opened", "reviews-due")
         opened_at, deadline = held_until or timeline.reviews_open_at, deadlines.review_by
+    elif timeline.is_rating_period and deadlines.review_by and timeline.ratings_close_at:
+        occasions = ("ratings-opened", "ratings-due")
+        opened_at, deadline = deadlines.review_by, timeline.ratings_close_at
     else:
         return None
     if not opened_at <= now < deadline:
@@ -198,9 +218,7 @@ def _queue(assignment: Assignment, due: dict[str, Reminder]) -> None:
         return SUBJECTS[occasion] % {"course": assignment.course, "title": assignment}, body
 
     def letter(key: str, reminder: Reminder) -> Letter:
-        subject, body = text(
-            reminder.occasion, reminder.deadline, "reviews" if reminder.is_about_reviews else "work"
-        )
+        subject, body = text(reminder.occasion, reminder.deadline, reminder.route)
         return Letter(key, reminder.member, subject, body, expires_at=reminder.deadline)
 
     queue_letters(letter(key, reminder) for key, reminder in due.items() if key not in known)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from peerassess.assignments.marks import MAX_COMMENT_LENGTH, to_hundredths
+from peerassess.batches import in_batches
 from peerassess.courses import log
 from peerassess.courses.models import Event, Role
 from peerassess.lms import formats
@@ -19,6 +20,7 @@ from peerassess.lms.transfers.questions import PlannedQuestion
 from peerassess.lms.transfers.submissions import PlannedSubmission, PlannedSubmissions
 from peerassess.refusals import Refused
 from peerassess.reviews.allocation.loads import shift_loads
+from peerassess.reviews.comment_words import recount
 from peerassess.reviews.models import Review, Score
 from peerassess.submissions.models import Answer
 from peerassess.tables import TableError
@@ -147,6 +149,11 @@ class PlannedReviews:
             Event.objects.bulk_create(
                 line(subject_id=new.grader.member.pk, before=old.value, after=new.value) for old, new in pairs
             )
+        scored = [*self._new, *(new for _old, new in self._changed)]
+        for review_ids in in_batches(
+            {self._reviews[each.grader, each.work] for each in scored if each.comment}
+        ):
+            recount(Review.objects.filter(pk__in=review_ids))
         if self._new:
             shift_loads(self._loads)
             reviewed = self.submissions.assignment.submissions.filter(reviews__state=Review.State.FINISHED)

@@ -11,6 +11,7 @@ from peerassess.assignments.timeline import class_timeline
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
 from peerassess.grades.queue import waiting
+from peerassess.grades.ratings import rating_progress
 from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.runs.models import Run, RunKind
 from peerassess.submissions.models import Answer
@@ -40,6 +41,8 @@ def overview(request: Request, staff: Membership, assignment: Assignment) -> Htt
     answers = Answer.objects.filter(question__assignment=assignment, submission__withdrawn_at=None)
     context = {
         "phase": phase,
+        "rating": rating_progress(assignment),
+        "ratings_close_at": class_timeline(assignment).ratings_close_at,
         "questions": assignment.questions.count(),
         "students": students.count(),
         "authors": students.filter(authorships__assignment=assignment).count(),

@@ -20,6 +20,7 @@ from peerassess.grades.access import access_student
 from peerassess.grades.grade import NoGradeReason
 from peerassess.grades.models import Release
 from peerassess.grades.queue import scores_wanted, waiting
+from peerassess.grades.ratings import rating_progress
 from peerassess.grades.releasing.preview import ReleasePreview, preview_release
 from peerassess.grades.releasing.releases import can_release, cancel_release, latest_release, release_grades
 from peerassess.refusals import Conflict
@@ -54,6 +55,7 @@ def release_page(
         "is_repeat": any(change.before for change in changes),
         "can_release": can_release(assignment),
         "is_reviewing": class_timeline(assignment).phase == Phase.REVIEWING,
+        "rating": rating_progress(assignment),
         "queued": 0 if student else waiting(assignment).count(),
         "release": latest_release(assignment),
     }
