@@ -95,7 +95,7 @@ class MarkSerializer(Shape):
     """With a rubric, the `levels`, one for each criterion, decide the `value`. Without one, it is given."""
 
     levels = serializers.ListField(child=IdField(), max_length=MAX_CRITERIA, required=False)
-    value = ScoreField(required=False)
+    value = ScoreField(required=False, allow_null=True)
     comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, required=False)
 
 

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from peerassess.assignments.models import Question
+from peerassess.assignments.models import Assignment, Question
 from peerassess.fields import MAX_SCORE
 from peerassess.refusals import Refused
 
@@ -18,7 +18,7 @@ MAX_COMMENT_LENGTH = 10_000
 class Mark:
     """A checked score for one answer, with the rubric levels and items behind it if there were any."""
 
-    value: Decimal
+    value: Decimal | None  # None in a round without grades.
     levels: tuple[int, ...] = ()
     comment: str = ""
     items: tuple[int, ...] = ()  # Only staff tick these.
@@ -45,9 +45,7 @@ def share_of(question: Question, level_ids: Iterable[int]) -> Decimal:
     chosen = set(level_ids)
     criteria = list(question.criteria.all())
     if not criteria or chosen - {level.pk for criterion in criteria for level in criterion.levels.all()}:
-        raise Refused(
-            _("That level does not belong to the rubric of “%(question)s”.") % {"question": question}
-        )
+        raise _foreign_level(question)
     earned = Decimal(0)
     for criterion in criteria:
         points = [level.points for level in criterion.levels.all() if level.pk in chosen]
@@ -66,6 +64,31 @@ def make_mark(
     if value is None:
         raise Refused(_("Give “%(question)s” a score from 0 to 10.") % {"question": question})
     return plain_mark(value, comment)
+
+
+def peer_mark(
+    assignment: Assignment,
+    question: Question,
+    *,
+    levels: Iterable[int] = (),
+    value: Decimal | None = None,
+    comment: str = "",
+) -> Mark:
+    """In a round without grades it has no value, and any criterion may go without a level."""
+    if not assignment.is_feedback_only:
+        return make_mark(question, levels=levels, value=value, comment=comment)
+    chosen = set(levels)
+    of_criteria = {each: {level.pk for level in each.levels.all()} for each in question.criteria.all()}
+    if chosen.difference(*of_criteria.values()):
+        raise _foreign_level(question)
+    for criterion, its_levels in of_criteria.items():
+        if len(chosen & its_levels) > 1:
+            raise Refused(_("Choose one level for “%(criterion)s”.") % {"criterion": criterion})
+    return Mark(None, tuple(sorted(chosen)), checked_comment(comment))
+
+
+def _foreign_level(question: Question) -> Refused:
+    return Refused(_("That level does not belong to the rubric of “%(question)s”.") % {"question": question})
 
 
 def freeze_rubrics(questions: Iterable[Question]) -> None:

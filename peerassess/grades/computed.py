@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from django.db.models import Avg, Count, Exists, F, FloatField, OuterRef, Q, QuerySet, Sum
@@ -14,7 +15,7 @@ from peerassess.assignments.models import Assignment, Excusal, Question
 from peerassess.assignments.timeline import Timeline
 from peerassess.courses.models import Membership
 from peerassess.fields import MAX_SCORE
-from peerassess.grades.grade import Grade, GradeExplanation, NoGradeReason, Overridden, QuestionGrade
+from peerassess.grades.grade import ZERO, Grade, GradeExplanation, NoGradeReason, Overridden, QuestionGrade
 from peerassess.grades.helpfulness import ReviewerHelpfulness, helpfulness_table
 from peerassess.grades.models import GradeComponent, Override
 from peerassess.reviews.allocation.quota import progress_table
@@ -37,7 +38,7 @@ def grades_of(assignment: Assignment, members: Members | None = None) -> dict[in
 
 def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cell, Grade]:
     students, cells = list(members), Q(assignment__in=assignments, member__in=members)
-    runs = Run.objects.current_ids([each for each in assignments if each.is_peer_reviewed], RunKind.GRADING)
+    runs = Run.objects.current_ids([each for each in assignments if each.is_peer_graded], RunKind.GRADING)
     work = Authorship.objects.filter(cells, submission__in=Submission.objects.in_pool())
     submission_of = {row[:2]: row[2] for row in work.values_list("assignment", "member", "submission")}
     answers = Answer.objects.filter(submission__in=work.values("submission"))
@@ -57,7 +58,7 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
         timeline = Timeline(assignment, deadlines, at)
         may_hand_in = timeline.can_hand_in or not timeline.has_opened
         helpful = helpfulness.get(cell, ReviewerHelpfulness())
-        return Grade(
+        grade = Grade(
             member_id=student.pk,
             points_possible=to_hundredths(assignment.points),
             submission_id=submission_id,
@@ -77,8 +78,18 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
             overrides=overrides[cell],
             is_excused=cell in excused,
         )
+        return _for_taking_part(grade, assignment) if assignment.is_feedback_only else grade
 
     return {(each.pk, student.pk): grade_of(each, student) for each in assignments for student in students}
+
+
+def _for_taking_part(grade: Grade, assignment: Assignment) -> Grade:
+    """Whoever hands in and reviews gets it all. With no release to decide on missing work, that earns 0."""
+    if not assignment.gives_credit:
+        return Grade(grade.member_id, grade.points_possible, grade.submission_id, is_ungraded=True)
+    full = to_hundredths(MAX_SCORE)
+    credit = None if grade.is_working else full if grade.submission_id else ZERO
+    return replace(grade, answers=(), credit=credit, accuracy=full, is_accuracy_assumed=False)
 
 
 def explained(result: AnswerResult) -> GradeExplanation | None:

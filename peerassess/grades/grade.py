@@ -18,6 +18,7 @@ class NoGradeReason(models.TextChoices):
     """Why there is no grade."""
 
     EXCUSED = "excused", _("Excused")
+    FEEDBACK_ONLY = "feedback-only", _("This round has no grades")
     STILL_WORKING = "still-working", _("There is still time to hand in")
     NOTHING_HANDED_IN = "nothing-handed-in", _("Nothing was handed in")
     UNANSWERED = "unanswered", _("A question has no answer")
@@ -65,6 +66,9 @@ class Grade:
     submission_id: int | None = None
     answers: tuple[QuestionGrade, ...] = ()
     is_working: bool = False
+    # In a round without grades, this takes the place of the answers' grades: all for handing in, or nothing.
+    credit: Decimal | None = None
+    is_ungraded: bool = False  # Such a round without credit.
     late_penalty: int = 0  # In percent.
     grader_weight: int = 0  # In percent; 0 where no review was required.
     accuracy: Decimal | None = None
@@ -85,6 +89,8 @@ class Grade:
 
     @cached_property
     def before_penalty(self) -> Decimal | None:
+        if self.credit is not None:
+            return self.credit
         earned = [answer.weight * answer.value for answer in self.answers if answer.value is not None]
         if not earned or len(earned) < len(self.answers):
             return None
@@ -135,7 +141,9 @@ class Grade:
 
     @cached_property
     def final(self) -> Decimal | None:
-        return None if self.is_excused else self._effective(GradeComponent.FINAL, self.computed_final)
+        if self.is_excused or self.is_ungraded:
+            return None
+        return self._effective(GradeComponent.FINAL, self.computed_final)
 
     @property
     def points(self) -> Decimal | None:
@@ -148,6 +156,8 @@ class Grade:
             return None
         if self.is_excused:
             return NoGradeReason.EXCUSED
+        if self.is_ungraded:
+            return NoGradeReason.FEEDBACK_ONLY
         if self.author is not None or not self.author_weight:
             return NoGradeReason.STILL_REVIEWING if self.is_reviewing else NoGradeReason.UNRATED
         if self.is_working:

@@ -38,6 +38,8 @@ def override_grade(
 ) -> None:
     """A team has one grade as authors, so overriding it does so for them all."""
     _check(instructor, assignment, student)
+    if not assignment.is_in_gradebook:
+        raise Refused(_("This round has no grades, and gives no credit."))
     if component == GradeComponent.GRADER and not assignment.is_peer_reviewed:
         raise Refused(_("Nobody reviews in this assignment, so it has no grade as reviewer."))
     grades = grades_of(assignment, sharing(assignment, student, component))

@@ -57,7 +57,7 @@ WHOLE = QueueFilter()
 
 def waiting(assignment: Assignment, share: QueueFilter = WHOLE) -> QuerySet[Any]:
     """Answers in the queue, each with its most urgent `reason`: most urgent first, and then most useful."""
-    run = Run.objects.current(assignment, RunKind.GRADING) if assignment.is_peer_reviewed else None
+    run = Run.objects.current(assignment, RunKind.GRADING) if assignment.is_peer_graded else None
     usefulness = Subquery(AnswerResult.objects.filter(run=run, answer=OuterRef("pk")).values("usefulness"))
     answers = _markable(assignment).annotate(
         reason=Case(*_reasons(assignment, run), output_field=models.IntegerField())
@@ -76,7 +76,7 @@ def count_by_reason(assignment: Assignment, share: QueueFilter = WHOLE) -> dict[
 
 def scores_wanted(assignment: Assignment) -> dict[int, int]:
     """By question id, how many more scores by hand would make a tenth of its answers."""
-    if not assignment.follows_staff_scale:
+    if assignment.is_feedback_only or not assignment.follows_staff_scale:
         return {}
     answers = _markable(assignment)
     by_hand = Exists(StaffScore.objects.filter(answer=OuterRef("pk"), origin=StaffScore.Origin.HAND))
@@ -112,7 +112,7 @@ def _reasons(assignment: Assignment, run: Run | None) -> list[When]:
         scored,
         When(submission__in=declined.values("submission"), then=QueueReason.REPORTED),
     ]
-    if class_timeline(assignment).is_over:
+    if class_timeline(assignment).is_over and assignment.is_peer_graded:
         scores = Score.objects.counted().filter(answer=OuterRef("pk")).values("answer")
         reviews = Coalesce(Subquery(scores.annotate(count=Count("pk")).values("count")), 0)
         enough = min(ENOUGH_REVIEWS, assignment.reviews_required)

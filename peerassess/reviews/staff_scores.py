@@ -58,6 +58,8 @@ def score_answer(marker: Membership, answer: Answer, mark: Mark, origin: Origin 
 @transaction.atomic
 def score_answers(marker: Membership, question: Question, marks: Mapping[int, Mark], origin: Origin) -> None:
     """Give each answer, by id, its mark in place of this marker's earlier one, and log it."""
+    if question.assignment.is_feedback_only:
+        raise Refused(_("This round is for feedback alone, so nobody scores. You can comment on passages."))
     freeze_rubrics([question])
     for batch in in_batches(sorted(marks)):
         _score_batch(marker, question, {pk: marks[pk] for pk in batch}, origin)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, freeze_rubrics, make_mark
+from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, freeze_rubrics, peer_mark
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.markup import check_markdown, checked_text
@@ -81,7 +81,7 @@ def finish_review(
     begin_reviewing(member, review.assignment)
     _refuse_if_replaced(review)
     scores = [_score(review, each, marks) for each in review.answers]
-    if len(marks) > len(scores):
+    if marks.keys() - {each.question_id for each in review.answers}:
         raise Refused(_("There is a score for a question that this work does not have."))
     comments = checked_comments(review, asked or {})
     with transaction.atomic():
@@ -89,13 +89,17 @@ def finish_review(
         held.assignment = review.assignment
         texts = comments_in(review, marks, asked or {})
         refuse_too_few_words(held, different_words(texts))
+        if not (texts or any(each.value is not None or each.levels for each in scores)):
+            raise Refused(_("Write a comment first: this review has nothing in it for its author."))
         kept = _grader_names(member, review, kept_words).kept_in("\n\n".join(texts))
         if held.state == State.FINISHED:
             held.scores.all().delete()
             held.comments.filter(anchor__isnull=True).delete()
         Score.objects.bulk_create(scores)
         Comment.objects.bulk_create(comments)
-        _settle(review, held, state=State.FINISHED, finished_at=timezone.now(), kept_words=kept)
+        now = timezone.now()
+        times = {"finished_at": now, "first_finished_at": held.first_finished_at or held.finished_at or now}
+        _settle(review, held, state=State.FINISHED, kept_words=kept, **times)
         recount(Review.objects.filter(pk=review.pk))
 
 
@@ -173,11 +177,14 @@ def _refuse_if_replaced(review: Review) -> None:
 
 
 def _score(review: Review, answer: Answer, marks: Mapping[int, Mark]) -> Score:
-    if not (given := marks.get(answer.question_id)):
+    given = marks.get(answer.question_id, Mark(None) if review.assignment.is_feedback_only else None)
+    if given is None:
         raise Refused(_("“%(question)s” has no score yet.") % {"question": answer.question})
     comment = checked_text(given.comment, MAX_COMMENT_LENGTH)
     check_markdown(comment)
-    mark = make_mark(answer.question, levels=given.levels, value=given.value, comment=comment)
+    mark = peer_mark(
+        review.assignment, answer.question, levels=given.levels, value=given.value, comment=comment
+    )
     return Score(
         review=review, answer=answer, value=mark.value, levels=list(mark.levels), comment=mark.comment
     )
@@ -216,5 +223,5 @@ def _refuse_unless_allowed_to_decline(held: Review, reason: str) -> None:
     )
     written = Answer.objects.filter(NOT_BLANK, submission__reviews__in=declined)
     if written.values("submission").distinct().count() >= MAX_DECLINES:
-        message = _("You have already reported %(limit)s pieces of work. Score this one as it stands.")
+        message = _("You have already reported %(limit)s pieces of work. Review this one as it stands.")
         raise Refused(message % {"limit": MAX_DECLINES})

@@ -1,6 +1,6 @@
 """Answers as each kind of reader gets them, for components/answer.html."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from peerassess.assignments.models import Assignment, Question
@@ -40,10 +40,15 @@ def answer_for_staff(answer: Answer, *, masked: bool = False) -> ShownAnswer:
 
 
 def writers_of(submission: Submission) -> Names:
-    authors = Authorship.objects.filter(submission=submission).values("member")
-    former = Submission.former_authors.through.objects.filter(submission=submission).values("membership")
+    return writers_of_all([submission])
+
+
+def writers_of_all(submissions: Sequence[Submission]) -> Names:
+    """Of a piece of work and its earlier versions. The words that are kept are those of the first."""
+    authors = Authorship.objects.filter(submission__in=submissions).values("member")
+    former = Submission.former_authors.through.objects.filter(submission__in=submissions).values("membership")
     writers = Membership.objects.filter(pk__in=authors.union(former)).select_related("user")
-    return names_of(writers).keeping(submission.kept_words)
+    return names_of(writers).keeping(submissions[0].kept_words)
 
 
 def shown_answer(

@@ -1,5 +1,6 @@
 """Copying set-ups to a new term. People, their work and their grades stay behind."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from django.db import transaction
@@ -8,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from peerassess.accounts.models import User
 from peerassess.assignments.deadlines import days_later
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.models import Assignment, Question
 from peerassess.assignments.question_files import with_files_in
 from peerassess.assignments.rubrics import rubric_of
 from peerassess.courses.access import refuse_if_archived
@@ -21,7 +22,7 @@ from peerassess.workflows.questions import add_question
 from peerassess.workflows.setup import create_assignment
 
 DATES = ["opens_at", "submit_by", "review_by", "late_until"]
-LEFT_BEHIND = ["id", "course", "published_at", "released_at", "created_at"]
+LEFT_BEHIND = ["id", "course", "published_at", "released_at", "created_at", "same_reviewers"]
 USUAL_DAYS = 7  # To hand in, and then to review.
 MAX_SHIFT_DAYS = 50 * 365
 
@@ -34,7 +35,9 @@ def days_until(assignment: Assignment, opening_day: date) -> int:
 
 
 @transaction.atomic
-def copy_assignment(instructor: Membership, original: Assignment, *, title: str, days: int) -> Assignment:
+def copy_assignment(
+    instructor: Membership, original: Assignment, *, title: str, days: int, **changes: object
+) -> Assignment:
     """A draft in the instructor's course, with every date `days` later at the same time of day."""
     refuse_if_archived(instructor.course)
     settings = model_to_dict(original, exclude=LEFT_BEHIND)
@@ -49,7 +52,7 @@ def copy_assignment(instructor: Membership, original: Assignment, *, title: str,
         if settings[name]:
             shifted = days_later(settings[name], days, original.course).astimezone(original.course.zone)
             settings[name] = shifted.replace(tzinfo=instructor.course.zone)
-    copy = create_assignment(instructor, **settings)
+    copy = create_assignment(instructor, **settings | changes)
     for question in original.questions.all():
         fields = model_to_dict(question, exclude=["id", "assignment", "position", "frozen_at"])
         fields["comment_prompts"] = prompts_of(question)
@@ -57,6 +60,36 @@ def copy_assignment(instructor: Membership, original: Assignment, *, title: str,
             fields[name] = with_files_in(copy.course, fields[name], original.course)
         copy_examples(question, add_question(instructor, copy, rubric_of(question), **fields))
     return copy
+
+
+def link_revision(
+    revision: Assignment,
+    first: Assignment,
+    questions: Iterable[tuple[Question, Question]],
+    same_reviewers: bool,
+) -> None:
+    """`questions` are the revision's, each with the first's that it revises."""
+    revision.revises, revision.same_reviewers = first, same_reviewers
+    revision.save(update_fields=["revises", "same_reviewers"])
+    for question, revised in questions:
+        Question.objects.filter(pk=question.pk).update(revises=revised)
+
+
+def _link_copies(copies: dict[Assignment, Assignment]) -> None:
+    """By original. The copy of a revision revises the copy of its first."""
+    questions = {
+        original: copy
+        for each in copies
+        for original, copy in zip(each.questions.all(), copies[each].questions.all(), strict=True)
+    }
+    for original, copy in copies.items():
+        if first := original.revises:
+            pairs = [
+                (questions[each], questions[each.revises])
+                for each in original.questions.all()
+                if each.revises
+            ]
+            link_revision(copy, copies[first], pairs, original.same_reviewers)
 
 
 def _has_token_dates(assignment: Assignment) -> bool:
@@ -70,8 +103,8 @@ def copy_course(user: User, original: Course, *, name: str, term: str, first_day
     """The first assignment opens on `first_day`, and the others keep their distance from it."""
     instructor = create_course(user, name=name, term=term, time_zone=original.time_zone)
     assignments = list(original.assignments.order_by("opens_at", "pk"))
-    for assignment in assignments:
-        copy_assignment(
-            instructor, assignment, title=assignment.title, days=days_until(assignments[0], first_day)
-        )
+    days = days_until(assignments[0], first_day) if assignments else 0
+    _link_copies(
+        {each: copy_assignment(instructor, each, title=each.title, days=days) for each in assignments}
+    )
     return instructor.course

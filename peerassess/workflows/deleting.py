@@ -60,5 +60,6 @@ def delete_assignment(
     # A revision of it then revises what it revised.
     for pk, earlier_id in assignment.questions.values_list("pk", "revises"):
         Question.objects.filter(revises=pk).update(revises=earlier_id)
-    assignment.revisions.update(revises=assignment.revises_id)
+    unlinked = {} if assignment.revises_id else {"same_reviewers": False}
+    assignment.revisions.update(revises=assignment.revises_id, **unlinked)
     assignment.delete()

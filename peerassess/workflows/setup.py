@@ -1,5 +1,7 @@
 """Creating an assignment, changing its settings, and opening it to students."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import Q
 from django.forms.models import model_to_dict
@@ -86,12 +88,17 @@ def unpublish(instructor: Membership, assignment: Assignment) -> None:
     log.record(instructor, gettext_noop("made an assignment a draft again"), about=assignment)
 
 
-def _check(assignment: Assignment) -> None:
-    dates = (assignment.opens_at, assignment.submit_by, assignment.review_by, assignment.late_until)
+def refuse_far_dates(*dates: datetime | None) -> None:
     # Near the ends of the calendar, a grace period or a time zone would make a date overflow.
     if any(date and not 2000 <= date.year <= 2200 for date in dates):
         raise Refused(_("Dates must lie in the years from 2000 to 2200."))
+
+
+def _check(assignment: Assignment) -> None:
+    refuse_far_dates(assignment.opens_at, assignment.submit_by, assignment.review_by, assignment.late_until)
     refuse_if_invalid(assignment)
+    if assignment.same_reviewers and assignment.revises_id is None:
+        raise Refused(_("Only a revision can ask the same reviewers again."))
     check_markdown(assignment.instructions)
     for value, known in (
         (assignment.method, grading.METHODS),

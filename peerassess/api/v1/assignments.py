@@ -23,6 +23,9 @@ from peerassess.workflows.date_changes import DATE_SETTINGS, ChangeOfDates, Date
 class AssignmentSerializer(ModelShape):
     id = PublicIdField(source="public_id", read_only=True)
     course = PublicIdField(source="course.public_id", read_only=True)
+    revises = PublicIdField(
+        source="revises.public_id", read_only=True, allow_null=True, help_text="See `add_revision`."
+    )
     phase = serializers.SerializerMethodField(help_text="The class's. A student's own is in `get_standing`.")
     method = serializers.ChoiceField(list(grading.METHODS), required=False)
     encoder = serializers.ChoiceField(
@@ -34,6 +37,7 @@ class AssignmentSerializer(ModelShape):
         model = Assignment
         fields = [
             *("id", "course", "title", "instructions", "phase", "mode", "in_teams", "points"),
+            *("gives_credit", "revises", "same_reviewers"),
             *("published_at", "opens_at", "submit_by", "review_by", "released_at"),
             *("grace_minutes", "late_until", "late_penalty", "appeal_days"),
             *("reviews_required", "grader_weight", "allocation", "sections", "lease_hours"),
@@ -92,7 +96,7 @@ class DateEffectsSerializer(Shape):
 
 @operation(in_course(MEMBERS), lists=AssignmentSerializer)
 def list_assignments(member: Membership) -> QuerySet[Assignment]:
-    return visible_assignments(member)
+    return visible_assignments(member).select_related("revises")
 
 
 @operation(in_course(INSTRUCTORS), takes=AssignmentSerializer, gives=AssignmentSerializer, status=201)

@@ -17,11 +17,13 @@ from peerassess.api.fields import (
 )
 from peerassess.api.formats import Rows
 from peerassess.api.operations import MINE, operation, route
+from peerassess.api.revisions import RevisionViewSerializer
 from peerassess.assignments.access import access_question
-from peerassess.assignments.marks import MAX_COMMENT_LENGTH, make_mark
+from peerassess.assignments.marks import MAX_COMMENT_LENGTH, make_mark, peer_mark
 from peerassess.assignments.models import Assignment, CommentPrompt, Criterion
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
+from peerassess.grades.revision_view import revision_for_reviewer
 from peerassess.refusals import Refused
 from peerassess.reviews import practice, writing
 from peerassess.reviews.access import access_example, access_own_review
@@ -32,7 +34,6 @@ from peerassess.reviews.own_reviews import (
     AnswerToReview,
     OwnReview,
     ReviewStatus,
-    ReviewView,
     own_reviews,
     review_view_for,
 )
@@ -89,6 +90,7 @@ class ReviewSheetSerializer(Shape):
     review = OwnReviewSerializer()
     is_editable = serializers.BooleanField()
     answers = PartSerializer(many=True)
+    revision = RevisionViewSerializer(allow_null=True, help_text="Null unless the assignment is a revision.")
     words_needed = serializers.IntegerField(help_text="Different ones, in all its comments together.")
     warnings = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="After finishing: the repeated comments."
@@ -122,15 +124,15 @@ def list_own_reviews(student: Membership, assignment: Assignment) -> list[OwnRev
 
 
 @operation(in_assignment(STUDENTS), takes=ReviewStartSerializer, gives=ReviewSheetSerializer)
-def start_review(student: Membership, assignment: Assignment, data: dict[str, Any]) -> ReviewView:
+def start_review(student: Membership, assignment: Assignment, data: dict[str, Any]) -> dict[str, Any]:
     """The review to write now: one that you hold and have not finished, else a new one."""
     begin = writing.begin_self_assessment if data["kind"] == Review.Kind.SELF else leases.lease_review
     return get_own_review.function(student, assignment, begin(student, assignment).public_id)
 
 
 @operation(in_assignment(STUDENTS), gives=ReviewSheetSerializer)
-def get_own_review(student: Membership, assignment: Assignment, review_id: str) -> ReviewView:
-    return review_view_for(student, access_own_review(student, assignment, review_id))
+def get_own_review(student: Membership, assignment: Assignment, review_id: str) -> dict[str, Any]:
+    return _sheet(student, access_own_review(student, assignment, review_id))
 
 
 @operation(in_assignment(STUDENTS), takes=FinishedReviewSerializer, gives=ReviewSheetSerializer)
@@ -139,10 +141,14 @@ def finish_review(
 ) -> dict[str, Any]:
     """A mark for every answer. Until the deadline, sending it again corrects the review.
 
+    In a round without grades a mark needs no `levels`, and has no `value`.
     Where the assignment asks for comments, a repeated one needs `despite_warnings`.
     """
     review = access_own_review(student, assignment, review_id)
-    marks = {pk: make_mark(access_question(assignment, pk), **mark) for pk, mark in data["marks"].items()}
+    marks = {
+        pk: peer_mark(assignment, access_question(assignment, pk), **mark)
+        for pk, mark in data["marks"].items()
+    }
     kept_words, asked = data.get("kept_words"), _asked_comments(review, data.get("asked_comments", []))
     comments = writing.comments_in(review, marks, asked)
     repeats = writing.repeat_warnings(review, comments)
@@ -153,7 +159,7 @@ def finish_review(
     if warnings and not data["despite_warnings"]:
         raise NeedsConfirmation(warnings)
     writing.finish_review(student, review, marks, kept_words, asked)
-    return vars(review_view_for(student, review)) | {"warnings": repeats}
+    return _sheet(student, review) | {"warnings": repeats}
 
 
 @operation(in_assignment(STUDENTS), takes=ReasonSerializer)
@@ -180,6 +186,10 @@ def practise(
     example = access_example(assignment, example_id)
     mark = make_mark(example.question, **data)
     return _example(example, practice.practise(student, assignment, example, mark))
+
+
+def _sheet(student: Membership, review: Review) -> dict[str, Any]:
+    return vars(review_view_for(student, review)) | {"revision": revision_for_reviewer(review)}
 
 
 def _asked_comments(review: Review, given: list[dict[str, Any]]) -> dict[Topic, str]:

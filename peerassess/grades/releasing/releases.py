@@ -24,6 +24,8 @@ def release_grades(
     require_instructor(instructor, assignment)
     if member:
         require_student(member, assignment)
+    if not assignment.is_in_gradebook:
+        raise Refused(_("This round has no grades to release. Students read their feedback as it arrives."))
     if not can_release(assignment):
         raise Refused(_("Grades can be released once the hand-in deadline has passed."))
     release = open_release(instructor, assignment, member, fingerprint=seen[:64])
@@ -40,7 +42,10 @@ def release_grades(
 
 
 def can_release(assignment: Assignment) -> bool:
-    return class_timeline(assignment).phase not in (Phase.DRAFT, Phase.SUBMITTING)
+    return assignment.is_in_gradebook and class_timeline(assignment).phase not in (
+        Phase.DRAFT,
+        Phase.SUBMITTING,
+    )
 
 
 def open_release(

@@ -60,6 +60,8 @@ class PlannedReviews:
     def __init__(
         self, submissions: PlannedSubmissions, file: formats.FileContents[formats.ReviewRow]
     ) -> None:
+        if submissions.assignment.is_feedback_only:
+            raise Refused(_("This round is for feedback alone, so it takes no file of scores."))
         if not submissions.assignment.is_peer_reviewed:
             raise Refused(_("Staff grade this assignment alone, so it takes no peer reviews."))
         self.submissions, self.changes = submissions, submissions.changes

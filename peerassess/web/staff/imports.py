@@ -68,7 +68,7 @@ def import_work(request: Request, member: Membership, assignment: Assignment) ->
 
 
 def _import_work(request: Request, member: Membership, assignment: Assignment | None) -> HttpResponse:
-    takes_reviews = assignment is None or assignment.is_peer_reviewed
+    takes_reviews = assignment is None or assignment.is_peer_graded
     form = WorkForm(
         posted(request), request.FILES or None, is_new=not assignment, takes_reviews=takes_reviews
     )

@@ -17,6 +17,7 @@ from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
 from peerassess.grades.access import access_readable_review
 from peerassess.grades.appeals import raise_appeal
+from peerassess.grades.credit import credit_of
 from peerassess.grades.ratings import (
     MAX_REPLY_LENGTH,
     rate_review,
@@ -26,8 +27,11 @@ from peerassess.grades.ratings import (
 )
 from peerassess.grades.releasing.results import ReleasedResult, result_for
 from peerassess.grades.work_with_feedback import WorkWithFeedback, released_work, work_with_feedback
+from peerassess.reviews.allocation.quota import progress_for
 from peerassess.reviews.feedback import Helpfulness, flag_review
 from peerassess.reviews.moderation import MAX_REASON_LENGTH
+from peerassess.submissions.drafts import work_status_of
+from peerassess.submissions.visibility import visible_assignments
 from peerassess.web.forms import refusals_on
 from peerassess.web.rules import Request, assignment_page
 
@@ -60,8 +64,23 @@ class AppealForm(forms.Form):
 
 @assignment_page(STUDENTS)
 def result_page(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    if assignment.is_feedback_only:
+        return _feedback_page(request, member, assignment)
     result = result_for(assignment, member)
     return _page(request, result, AppealForm(result))
+
+
+def _feedback_page(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
+    work_status = work_status_of(member, assignment)
+    context = {
+        "work": work_with_feedback(member, assignment),
+        "work_status": work_status,
+        "timeline": work_status.timeline,
+        "progress": progress_for(assignment, member),
+        "credit": credit_of(member, assignment),
+        "revision": visible_assignments(member).filter(revises=assignment).last(),
+    }
+    return render(request, "student/result/feedback.html", context | _actions(request))
 
 
 @assignment_page(STUDENTS)

@@ -8,7 +8,7 @@ from django import forms
 from django.forms.boundfield import BoundField
 from django.utils.translation import gettext as _
 
-from peerassess.assignments.marks import MAX_COMMENT_LENGTH
+from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, peer_mark
 from peerassess.assignments.models import Assignment, Criterion, Question
 from peerassess.reviews.asked_comments import AskedComments, Topic, topics_of
 from peerassess.web.marking import CriterionChoice, MarkForm
@@ -33,6 +33,13 @@ class ReviewForm(MarkForm):
         **mark: Any,
     ) -> None:
         super().__init__(question, data, **mark)
+        self.assignment, self.is_unscored = assignment, assignment.is_feedback_only
+        if self.is_unscored:
+            self.fields.pop("value", None)
+            for criterion in question.criteria.all():
+                self.fields[f"criterion-{criterion.pk}"].required = False
+            self.fields["comment"].label = _("Your feedback")
+            self.fields["comment"].widget.attrs["rows"] = 8
         self.topics = {_field_name(topic): topic for topic in topics_of(question, assignment)}
         for name, topic in self.topics.items():
             is_criterion = isinstance(topic, Criterion)
@@ -56,6 +63,16 @@ class ReviewForm(MarkForm):
             else each
             for each in super().criteria()
         ]
+
+    def mark(self) -> Mark:
+        chosen = (self.cleaned_data[choice.field.name] for choice in self.criteria())
+        return peer_mark(
+            self.assignment,
+            self.question,
+            levels=filter(None, chosen),
+            value=self.cleaned_data.get("value"),
+            comment=self.cleaned_data["comment"],
+        )
 
     def prompt_comments(self) -> list[BoundField]:
         return [self[name] for name, topic in self.topics.items() if not isinstance(topic, Criterion)]

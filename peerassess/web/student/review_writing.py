@@ -14,6 +14,7 @@ from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
+from peerassess.grades.revision_view import revision_for_reviewer
 from peerassess.markup import display_cautions
 from peerassess.refusals import Refused, StaleDraft
 from peerassess.reviews.access import access_own_review
@@ -77,6 +78,7 @@ def write(request: Request, member: Membership, assignment: Assignment, review_i
     required = required_topics(review)
     context = {
         "review_view": review_view,
+        "revision_view": revision_for_reviewer(review),
         "answers": [(each, _form(request, review, each, required)) for each in review_view.answers],
         "revision": revision,
         "base": request.POST.get("base", ""),
@@ -169,7 +171,11 @@ def _as_finished(review: Review) -> dict[str, str]:
         )
         for each in review.scores.select_related("answer__question")
     )
-    return {field.html_name: str(field.value()) for form in forms for field in form}
+    return {
+        field.html_name: "" if field.value() is None else str(field.value())
+        for form in forms
+        for field in form
+    }
 
 
 REVIEW = "assignments/<slug:assignment_id>/reviews/<slug:review_id>/"

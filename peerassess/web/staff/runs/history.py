@@ -59,7 +59,7 @@ class OptionsForm(forms.Form):
 @assignment_page(STAFF)
 def history(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
     runs = reports.with_progress(assignment.runs.select_related("requested_by"))
-    kinds = list(RunKind) if assignment.is_peer_reviewed else [RunKind.CLUSTERING]
+    kinds = list(RunKind) if assignment.is_peer_graded else [RunKind.CLUSTERING]
     context = {
         "offers": [_offer(assignment, kind) for kind in kinds],
         "active": reports.with_progress(assignment.runs.active()),
