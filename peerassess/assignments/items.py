@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Self
 
-from django.db.models import Sum, prefetch_related_objects
+from django.db.models import Prefetch, QuerySet, Sum, prefetch_related_objects
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.marks import Mark, checked_comment, make_mark, share_of, to_hundredths
@@ -19,13 +19,14 @@ STEPS = [Decimal(step) for step in ("1", "0.5", "0.25", "0.1", "0.05")]
 
 
 @dataclass(frozen=True)
-class Tally:
+class ItemTally:
     """How items add up to one score, in the question's own points."""
 
     start: Decimal
-    items: tuple[RubricItem, ...]
+    ticked: tuple[RubricItem, ...]
     earned: Decimal
     out_of: Decimal
+    is_capped: bool  # At 0, or at full marks.
 
     @property
     def value(self) -> Decimal:
@@ -45,11 +46,18 @@ class ItemRubric:
         return cls(question, {item.pk: item for item in question.rubric_items.live()})
 
     @classmethod
+    def of_each(cls, questions: QuerySet[Question]) -> dict[int, Self]:
+        """By question id, in the same few queries for any number."""
+        live = Prefetch("rubric_items", RubricItem.objects.live())
+        found = questions.prefetch_related("criteria__levels", live)
+        return {each.pk: cls(each, {item.pk: item for item in each.rubric_items.all()}) for each in found}
+
+    @classmethod
     def locked(cls, question: Question) -> Self:
         """As stored now. No item changes until the transaction ends."""
         return cls.of(Question.objects.select_for_update(no_key=True).get(pk=question.pk))
 
-    def tally(self, levels: Collection[int], item_ids: Collection[int]) -> Tally:
+    def tally(self, levels: Collection[int], item_ids: Collection[int]) -> ItemTally:
         """Items add to what the levels give or, without criteria, to full marks or to zero."""
         out_of = self.question.out_of
         if self.question.criteria.all():
@@ -58,9 +66,10 @@ class ItemRubric:
             start = out_of if self.question.items_start == Question.Start.FULL else Decimal(0)
         ticked = tuple(item for pk, item in self.items.items() if pk in item_ids)
         total = start + sum(item.points for item in ticked)
-        return Tally(start, ticked, min(max(total, Decimal(0)), out_of), out_of)
+        earned = min(max(total, Decimal(0)), out_of)
+        return ItemTally(start, ticked, earned, out_of, earned != total)
 
-    def tally_of(self, levels: Collection[int], item_ids: Collection[int]) -> Tally | None:
+    def tally_of(self, levels: Collection[int], item_ids: Collection[int]) -> ItemTally | None:
         """None for a score without items."""
         return self.tally(levels, item_ids) if self.items.keys() & set(item_ids) else None
 
@@ -70,7 +79,7 @@ class ItemRubric:
                 raise Conflict(_("The item “%(item)s” has been deleted.") % {"item": deleted})
             raise Refused(_("That item does not belong to “%(question)s”.") % {"question": self.question})
         if levels:
-            share_of(self.question, levels)
+            share_of(self.question, levels)  # It refuses those of another question.
         value = self.tally(levels, item_ids).value
         return Mark(value, tuple(sorted(set(levels))), checked_comment(comment), tuple(sorted(set(item_ids))))
 

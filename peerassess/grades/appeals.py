@@ -19,6 +19,7 @@ from msgspec import structs
 
 from peerassess import clock
 from peerassess.assignments.deadlines import days_later
+from peerassess.assignments.items import ItemRubric
 from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Assignment
 from peerassess.courses import log
@@ -26,8 +27,8 @@ from peerassess.courses.mail import Letter, queue_letters
 from peerassess.courses.models import Membership
 from peerassess.grades.models import Appeal, GradeComponent, ReleasedGrade
 from peerassess.grades.overrides import override_grade, remove_override, require_instructor, sharing, written
-from peerassess.grades.releasing.pinned import PinnedGrade, PinnedOverride, PinnedResult, PinnedStaffFeedback
-from peerassess.grades.releasing.pinning import pinned_result, regraded, released_grade
+from peerassess.grades.releasing.pinned import PinnedGrade, PinnedOverride, PinnedResult
+from peerassess.grades.releasing.pinning import pinned_feedback, pinned_result, regraded, released_grade
 from peerassess.grades.releasing.preview import GradeChange
 from peerassess.grades.releasing.publishing import result_url, show_on_appeal
 from peerassess.grades.releasing.releases import open_release
@@ -100,7 +101,8 @@ def rescore_on_appeal(
         raise Refused(_("This appeal is not about an answer."))
     _decide(instructor, appeal, Appeal.Outcome.CHANGED, reply)
     score_answer(instructor, answer, mark, Origin.APPEAL)
-    said = [PinnedStaffFeedback(answer.pk, mark.comment, mark.levels)] if mark.comment or mark.levels else []
+    new = pinned_feedback(answer.pk, mark, ItemRubric.of(answer.question))
+    said = [new] if new.says_anything else []
 
     def rescored(result: PinnedResult) -> PinnedResult:
         scored = partial(structs.replace, value=mark.value, explanation=None, missing=None)

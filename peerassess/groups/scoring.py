@@ -9,12 +9,14 @@ from django.db.models import Count, Max, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from peerassess.assignments.marks import Mark, plain_mark
+from peerassess.assignments.items import ItemRubric
+from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Question
 from peerassess.courses.models import Membership
 from peerassess.groups.locking import lock_answers
 from peerassess.groups.models import StoredSuggestion, WorkspaceStep
 from peerassess.groups.steps import log_step, remember
+from peerassess.groups.suggested_items import suggested_marks
 from peerassess.groups.suggesting import request_refresh
 from peerassess.groups.training import train_when_ready
 from peerassess.refusals import Conflict
@@ -89,11 +91,24 @@ def score_together(
 
 
 @transaction.atomic
-def accept_suggestions(marker: Membership, question: Question, seen: Mapping[int, Decimal]) -> ScoringOutcome:
-    """`seen` has, by answer id, the suggested score that the marker agreed to. No other is ever given."""
+def accept_suggestions(
+    marker: Membership,
+    question: Question,
+    seen: Mapping[int, Decimal],
+    seen_items: Mapping[int, Collection[int]] | None = None,
+) -> ScoringOutcome:
+    """By answer id, the suggested score that the marker agreed to and its items. No other is ever given."""
     unscored = _unscored(lock_answers(question, seen))
-    suggested = dict(StoredSuggestion.objects.filter(answer__in=unscored).values_list("answer", "value"))
-    marks = {pk: plain_mark(seen[pk]) for pk in unscored if suggested.get(pk) == seen[pk]}
+    suggested = suggested_marks(
+        ItemRubric.locked(question), StoredSuggestion.objects.filter(answer__in=unscored)
+    )
+    marks = {
+        pk: suggested[pk]
+        for pk in unscored
+        if pk in suggested
+        and suggested[pk].value == seen[pk]
+        and set(suggested[pk].items) == set((seen_items or {}).get(pk, suggested[pk].items))
+    }
     if not marks:
         raise Conflict(_("Those answers have a score or a new suggestion by now, so nothing was changed."))
     step = _give(marker, question, WorkspaceStep.Kind.SUGGESTION, {Origin.SUGGESTION: marks})

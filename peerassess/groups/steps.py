@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from peerassess.assignments.items import ItemRubric
 from peerassess.assignments.models import Question
 from peerassess.courses import log
 from peerassess.courses.models import Membership
@@ -16,6 +17,7 @@ from peerassess.groups.locking import lock_workspace
 from peerassess.groups.models import AnswerGroup, GroupPlacement, WorkspaceStep
 from peerassess.groups.suggesting import request_refresh
 from peerassess.refusals import Conflict
+from peerassess.reviews.item_scores import catch_up_with_items
 from peerassess.reviews.models import StaffScore
 from peerassess.reviews.staff_scores import effective_scores, log_scores
 
@@ -108,6 +110,7 @@ def _still_as_undone(step: WorkspaceStep) -> set[int]:
 def _swap_scores(step: WorkspaceStep, untouched: Callable[[WorkspaceStep], set[int]]) -> int:
     """Put back the scores that the step keeps, and keep those that it takes away."""
     list(step.question.answers.filter(pk__in=step.answers).select_for_update().order_by("pk").values("pk"))
+    ItemRubric.locked(step.question)  # Before any score, as an edit of an item takes them.
     answer_ids = untouched(step)
     scores = StaffScore.objects.filter(answer__in=answer_ids)
     before, given = effective_scores(scores), scores.filter(pk__in=step.changes["given"])
@@ -116,6 +119,7 @@ def _swap_scores(step: WorkspaceStep, untouched: Callable[[WorkspaceStep], set[i
     given.delete()
     # With their old ids, by which the steps beside this one know them.
     StaffScore.objects.bulk_create(StaffScore(**row) for row in returned)
+    catch_up_with_items(scores)
     left = list(scores.values_list("pk", flat=True))
     step.changes = {"replaced": taken, "given": [row["id"] for row in returned], "left": left}
     action = gettext_noop("redid a score") if step.is_undone else gettext_noop("undid a score")

@@ -47,7 +47,7 @@ def rewrite_work(work: Submission, rewrite: Rewrite) -> None:
         feedback = (replace(each, comment=rewrite(each.comment)) for each in result.feedback)
         return replace(
             result,
-            feedback=tuple(each for each in feedback if each.comment or each.levels),
+            feedback=tuple(each for each in feedback if each.says_anything),
             reviews=tuple(_rewritten_review(each, rewrite) for each in result.reviews),
         )
 

@@ -1,6 +1,6 @@
 """Staff scores that are made of rubric items: finding them, and keeping them in step with the items."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -21,6 +21,10 @@ def scores_using(question: Question, item_id: int | None = None) -> list[StaffSc
     """Those with this item or, without one, with any."""
     scores = made_of_items(StaffScore.objects.filter(answer__question=question)).defer("comment")
     return [score for score in scores if item_id is None or item_id in score.items]
+
+
+def uses_by_item(question: Question) -> Counter[int]:
+    return Counter(pk for score in scores_using(question) for pk in score.items)
 
 
 def standing_scores(scores: QuerySet[StaffScore]) -> dict[int, list[StaffScore]]:

@@ -63,9 +63,8 @@ def changes_since(run: Run) -> ChangesSinceRun:
     by_hand = StaffScore.objects.filter(
         answer__question__assignment=assignment, origin=StaffScore.Origin.HAND
     )
-    dated = ChangesSinceRun(
-        submissions, reviews.count(), by_hand.filter(scored_at__gt=moment).count(), method=method
-    )
+    scores = by_hand.filter(Q(scored_at__gt=moment) | Q(revised_at__gt=moment))
+    dated = ChangesSinceRun(submissions, reviews.count(), scores.count(), method=method)
     if dated:
         return dated
     pool = Answer.objects.in_pool().filter(question__assignment=assignment)

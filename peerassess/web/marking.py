@@ -12,12 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.marks import MAX_COMMENT_LENGTH, Mark, make_mark
 from peerassess.assignments.models import Criterion, Level, Question
-from peerassess.courses.models import Membership
 from peerassess.fields import MAX_SCORE
 from peerassess.refusals import Refused
-from peerassess.reviews.staff_scores import Origin, score_to_correct
-from peerassess.submissions.models import Answer
-from peerassess.web.editing import EditForm
 
 NO_SCORE = _("A score must be a number from 0 to 10.")
 
@@ -100,24 +96,3 @@ class MarkForm(forms.Form):
             value=self.cleaned_data.get("value"),
             comment=self.cleaned_data["comment"],
         )
-
-
-class StaffScoreForm(EditForm, MarkForm):
-    """One answer's score. It starts from the score that it would replace, and a stale one undoes nothing."""
-
-    def __init__(self, marker: Membership, answer: Answer, data: Any = None) -> None:
-        self.held = held = score_to_correct(marker, answer)
-        earlier = {"levels": held.levels, "value": held.value, "comment": held.comment} if held else {}
-        MarkForm.__init__(self, answer.question, data, shows_keys=True, **earlier)
-        self.fields["is_penalty"] = forms.BooleanField(
-            label=_("This is a penalty, as for copying"),
-            help_text=_(
-                "A score by hand shows how strict you are, and so can move other students’ grades or "
-                "suggested scores. A penalty moves none."
-            ),
-            required=False,
-            initial=held is not None and held.origin == Origin.PENALTY,
-        )
-
-    def origin(self) -> Origin:
-        return Origin.PENALTY if self.cleaned_data["is_penalty"] else Origin.HAND

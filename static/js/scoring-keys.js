@@ -1,5 +1,10 @@
 // Score, comment and go on without the mouse. Digits act only while a criterion has the focus.
 
+import "./rubric-items.js";
+
+// The box for a first rubric item is passed over.
+const PARTS = ":is(.criterion, .field, .rubric-items:has([data-item]))";
+
 function focusOn(part, options) {
   (part.querySelector(":checked") ?? part.querySelector("input:not([type=hidden]), textarea")).focus(options);
 }
@@ -8,7 +13,8 @@ export function pickLevel(criterion, digit) {
   const level = criterion.querySelector(`[data-digit="${digit}"]`);
   if (!level) return;
   level.checked = true;
-  focusOn(criterion.nextElementSibling);
+  const next = criterion.nextElementSibling;
+  focusOn(next.matches(PARTS) ? next : next.nextElementSibling);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -26,5 +32,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 // On a touch screen, the focus would raise a keyboard over the answer.
-const firstField = document.querySelector("[data-starts-focused] :is(.criterion, .field)");
+const firstField = document.querySelector(`[data-starts-focused] ${PARTS}`);
 if (firstField && !matchMedia("(pointer: coarse)").matches) focusOn(firstField, { preventScroll: true });

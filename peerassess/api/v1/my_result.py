@@ -29,7 +29,22 @@ from peerassess.rules import in_assignment
 from peerassess.runs.models import AccuracyReason
 
 
+class ReceivedItemSerializer(Shape):
+    text = serializers.CharField()
+    points = serializers.DecimalField(max_digits=6, decimal_places=2)
+
+
+class TallySerializer(Shape):
+    """The rubric items that applied, in the question's own points. `earned` stays from 0 to `out_of`."""
+
+    start = serializers.DecimalField(max_digits=6, decimal_places=2)
+    items = ReceivedItemSerializer(source="ticked", many=True)
+    earned = serializers.DecimalField(max_digits=6, decimal_places=2)
+    out_of = serializers.DecimalField(max_digits=6, decimal_places=2)
+
+
 class StaffCommentSerializer(Shape):
+    tally = TallySerializer(allow_null=True)
     levels = serializers.ListField(child=IdField())
     comment = serializers.CharField()
 

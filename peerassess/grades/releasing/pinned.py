@@ -85,10 +85,30 @@ class PinnedGrade(Struct, frozen=True):
     reviews_without_words: int = 0
 
 
+class PinnedItem(Struct, frozen=True):
+    text: str
+    points: Decimal
+
+
+class PinnedTally(Struct, frozen=True):
+    """In the question's own points."""
+
+    start: Decimal
+    ticked: tuple[PinnedItem, ...]
+    earned: Decimal
+    out_of: Decimal
+    is_capped: bool
+
+
 class PinnedStaffFeedback(Struct, frozen=True):
     answer_id: int
     comment: str
     levels: tuple[int, ...]
+    tally: PinnedTally | None = None
+
+    @property
+    def says_anything(self) -> bool:
+        return bool(self.comment or self.levels or self.tally)
 
 
 class PinnedComment(Struct, frozen=True):

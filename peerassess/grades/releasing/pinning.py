@@ -8,7 +8,9 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from msgspec.structs import replace
 
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.items import ItemRubric
+from peerassess.assignments.marks import Mark, to_hundredths
+from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership
 from peerassess.grades.computed import Members, grades_of
 from peerassess.grades.grade import Grade
@@ -16,12 +18,15 @@ from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.releasing.pinned import (
     PinnedComment,
     PinnedGrade,
+    PinnedItem,
     PinnedPeerMark,
     PinnedResult,
     PinnedReview,
     PinnedStaffFeedback,
+    PinnedTally,
 )
 from peerassess.grades.releasing.pinned_upgrades import upgraded
+from peerassess.reviews.item_scores import made_of_items, standing_scores
 from peerassess.reviews.models import Comment, Review, Score, StaffScore
 from peerassess.runs.models import GraderResult, Run, RunKind
 from peerassess.submissions.models import Authorship
@@ -53,10 +58,29 @@ def results_to_pin(assignment: Assignment, members: Members | None = None) -> di
 
 def staff_feedback_on(submissions: QuerySet[Any, Any] | list[int]) -> dict[int, list[PinnedStaffFeedback]]:
     """By answer id."""
-    scores: dict[int, list[StaffScore]] = defaultdict(list)
-    for score in StaffScore.objects.filter(answer__submission__in=submissions).order_by("scored_at", "pk"):
-        scores[score.answer_id].append(score)
-    return defaultdict(list, {pk: _feedback(each) for pk, each in scores.items()})
+    scores = StaffScore.objects.filter(answer__submission__in=submissions)
+    with_items = made_of_items(scores).values("answer__question")
+    rubrics = ItemRubric.of_each(Question.objects.filter(pk__in=with_items))
+    question_of = dict(made_of_items(scores).values_list("answer", "answer__question")) if rubrics else {}
+    feedback: dict[int, list[PinnedStaffFeedback]] = defaultdict(list)
+    # Only what came with a score that stands: a comment on one that was overruled would contradict it.
+    for pk, standing in standing_scores(scores).items():
+        rubric = rubrics.get(question_of.get(pk, 0))
+        said = (pinned_feedback(pk, each, rubric) for each in standing)
+        feedback[pk] = [each for each in said if each.says_anything]
+    return feedback
+
+
+def pinned_feedback(
+    answer_id: int, mark: Mark | StaffScore, rubric: ItemRubric | None
+) -> PinnedStaffFeedback:
+    """Items are pinned with their words and points, since staff may edit those."""
+    pinned = None
+    if tally := rubric and rubric.tally_of(mark.levels, mark.items):
+        ticked = tuple(PinnedItem(item.text, item.points) for item in tally.ticked)
+        start, earned = to_hundredths(tally.start), to_hundredths(tally.earned)
+        pinned = PinnedTally(start, ticked, earned, tally.out_of, tally.is_capped)
+    return PinnedStaffFeedback(answer_id, mark.comment, tuple(mark.levels), pinned)
 
 
 def staff_comments_on(submissions: QuerySet[Any, Any] | list[int]) -> dict[int, list[PinnedComment]]:
@@ -103,16 +127,6 @@ def _accuracy_reasons(assignment: Assignment, members: Members | None) -> dict[i
     for member_id, reason in results.order_by("question").values_list("grader", "reason"):
         counts[member_id][reason] += 1
     return {member_id: each.most_common(1)[0][0] for member_id, each in counts.items()}
-
-
-def _feedback(scores: list[StaffScore]) -> list[PinnedStaffFeedback]:
-    """What came with the score that stands: a comment on one that was overruled would contradict it."""
-    decisive = [score for score in scores if score.is_decisive]
-    return [
-        PinnedStaffFeedback(score.answer_id, score.comment, tuple(score.levels))
-        for score in decisive[-1:] or scores
-        if score.comment or score.levels
-    ]
 
 
 def _reviews(reviews: QuerySet[Review]) -> dict[int | None, list[PinnedReview]]:

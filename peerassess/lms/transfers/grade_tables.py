@@ -17,6 +17,7 @@ from peerassess.grades.releasing.pinned import PinnedGrade
 from peerassess.grades.releasing.pinning import pinned_result
 from peerassess.lms.formats import PersonInFile
 from peerassess.lms.formats.gradebooks import EXCUSED, Gradebook, GradebookItem, Mark
+from peerassess.lms.transfers.item_columns import ItemColumns
 from peerassess.lms.transfers.members import person_of
 from peerassess.refusals import Refused
 from peerassess.tables import Cell
@@ -63,7 +64,7 @@ class GradeTable:
         released: bool,
         on_progress: Callable[[float], None],
     ) -> None:
-        self.only = assignment
+        self.only, self.is_released = assignment, released
         self.assignments = [assignment] if assignment else list(course.assignments.exclude(published_at=None))
         self.students = list(
             course.members.students().select_related("section", "team").order_by("name", "pk")
@@ -97,6 +98,11 @@ class GradeTable:
             [*person_of(student), str(student.team or ""), *self._cells(student.pk)]
             for student in self.students
         ]
+        if self.only:
+            columns = ItemColumns(self.only, released=self.is_released)
+            header = header + columns.header
+            for student, row in zip(self.students, rows, strict=True):
+                row += columns.cells(student.pk)
         return PERSON_HEADER + header, rows
 
     def _marks(self, member_id: int) -> list[Mark]:

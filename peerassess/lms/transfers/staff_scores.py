@@ -16,7 +16,7 @@ from peerassess.lms.transfers.submissions import PlannedSubmission, PlannedSubmi
 from peerassess.reviews.models import StaffScore
 from peerassess.reviews.staff_scores import Origin, score_answers
 
-_REPLACED = ("id", "value", "levels", "comment", "origin", "is_decisive")
+_REPLACED = ("id", "value", "levels", "items", "comment", "origin", "is_decisive")
 
 
 class PlannedStaffScores:

@@ -26,6 +26,7 @@ from peerassess.lms.transfers.journal import JOURNALLED, Journal, Values
 from peerassess.lms.transfers.models import File, Transfer
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.allocation.loads import shift_loads
+from peerassess.reviews.item_scores import catch_up_with_items
 from peerassess.reviews.models import AdvanceAllocation, FormerTeam, Review, ReviewHold, Score, StaffScore
 from peerassess.runs.control import cancel_run
 from peerassess.runs.encoders import delete_vectors
@@ -174,6 +175,8 @@ def _restore(actor: Membership, restored: dict[type[Model], dict[int, Values]]) 
     for model in JOURNALLED.keys() - {Membership}:
         for pk, before in restored[model].items():
             model._base_manager.filter(pk=pk).update(**before)
+    for batch in in_batches(restored[StaffScore]):
+        catch_up_with_items(StaffScore.objects.filter(pk__in=batch))
     entries, guests = [], []
     for pk, before in restored[Membership].items():
         details = {name.removesuffix("__name"): value for name, value in before.items()}

@@ -23,10 +23,11 @@ from peerassess.submissions.access import access_answer
 from peerassess.submissions.display import answer_for_staff
 from peerassess.submissions.models import Answer
 from peerassess.web.forms import refusals_on
-from peerassess.web.marking import StaffScoreForm, shown_score
+from peerassess.web.marking import shown_score
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.queue_session import byline, hides_names, move_on
 from peerassess.web.staff.groups.common import report
+from peerassess.web.staff_marking import StaffScoreForm
 
 
 @assignment_page(STAFF)

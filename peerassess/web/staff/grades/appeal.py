@@ -19,11 +19,11 @@ from peerassess.grades.models import Appeal, GradeComponent
 from peerassess.grades.releasing.pinning import pinned_result, released_grade
 from peerassess.groups.lines import twins_by_score
 from peerassess.web.forms import posted, refusals_on
-from peerassess.web.marking import MarkForm
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.answer import answer_context
 from peerassess.web.staff.grades.forms import NewGradeForm, ReplyForm
 from peerassess.web.staff.grades.queue_session import hides_names
+from peerassess.web.staff_marking import ItemMarkForm
 
 
 @assignment_page(INSTRUCTORS)
@@ -32,12 +32,16 @@ def appeal_page(request: Request, member: Membership, assignment: Assignment, ap
     changes = request.POST.get("outcome") == Appeal.Outcome.CHANGED
     reply = ReplyForm(posted(request))
     data = request.POST if changes else None
-    new = MarkForm(appeal.answer.question, data) if appeal.answer else NewGradeForm(assignment, data)
+    new = (
+        ItemMarkForm(member, appeal.answer.question, data)
+        if appeal.answer
+        else NewGradeForm(assignment, data)
+    )
     if reply.is_valid() and (not changes or new.is_valid()):
         with refusals_on(reply):
             if not changes:
                 uphold_grade(member, appeal, reply.cleaned_data["reply"])
-            elif isinstance(new, MarkForm):
+            elif isinstance(new, ItemMarkForm):
                 rescore_on_appeal(member, appeal, new.mark(), **reply.cleaned_data)
             else:
                 component, value = new.cleaned_data["part"], new.cleaned_data["value"]

@@ -19,10 +19,10 @@ from peerassess.groups.training import answers_to_train_on
 from peerassess.submissions.access import access_answer
 from peerassess.submissions.display import answer_for_staff
 from peerassess.web.forms import posted
-from peerassess.web.marking import StaffScoreForm
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.queue_session import MAX_PASSED, hides_names
 from peerassess.web.staff.groups import common
+from peerassess.web.staff_marking import StaffScoreForm
 from peerassess.workflows.most_useful import claim_in_group, claim_most_useful
 
 PASSED = "groups-passed"

@@ -24,8 +24,8 @@ from peerassess.groups.visits import colleagues_by_group
 from peerassess.refusals import Refused
 from peerassess.reviews.models import StaffScore
 from peerassess.submissions.models import Answer
-from peerassess.web.marking import MarkForm
 from peerassess.web.rules import Request
+from peerassess.web.staff_marking import ItemMarkForm
 
 QUESTION = "assignments/<slug:assignment_id>/groups/<int:question_id>/"
 # In a query string, `within` keeps to one group by its id, or with this to the answers that are in none.
@@ -106,10 +106,10 @@ def posted_id(request: Request, name: str) -> int | None:
 
 def posted_mark(request: Request, question: Question) -> Mark:
     """A refusal leaves the page as it is, with all that was ticked and typed."""
-    form = MarkForm(question, request.POST)
+    form = ItemMarkForm(request.member, question, request.POST)
     if not form.is_valid():
         name, (error, *_others) = next(iter(form.errors.items()))
-        label = form.fields[name].label
+        label = form.fields[name].label if name in form.fields else ""
         raise Refused(f"{label}: {error}" if label else str(error))
     return form.mark()
 

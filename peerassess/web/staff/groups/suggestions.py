@@ -1,18 +1,21 @@
 """Reviewing suggested scores, the surest first, and accepting those that are right."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
 from django.http import HttpResponse
 from django.urls import path
 
 from peerassess.assignments.access import access_question
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.items import ItemRubric
+from peerassess.assignments.models import Assignment, Question, RubricItem
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
-from peerassess.groups.lines import lines_of
-from peerassess.groups.models import Unticked
+from peerassess.groups.lines import AnswerLine, lines_of
+from peerassess.groups.models import StoredSuggestion, Unticked
 from peerassess.groups.overview import overview_of
 from peerassess.groups.scoring import accept_suggestions
+from peerassess.groups.suggested_items import suggested_marks
 from peerassess.groups.unticking import keep_unticked, unticked_in
 from peerassess.reviews.staff_scores import calibrating_scores
 from peerassess.web.lists import page_of
@@ -31,8 +34,8 @@ def suggestions(
 ) -> HttpResponse:
     question = access_question(assignment, question_id)
     if request.method == "POST":
-        ticked, shown = _ticked(request), common.ids_in(request.POST.getlist("shown"))
-        common.report(request, accept_suggestions(member, question, ticked))
+        (ticked, items), shown = _ticked(request), common.ids_in(request.POST.getlist("shown"))
+        common.report(request, accept_suggestions(member, question, ticked, items))
         keep_unticked(question, Unticked.Place.SUGGESTIONS, set(shown) - set(ticked))
         return common.back(request, question)
     overview, rejected = overview_of(question), unticked_in(question, Unticked.Place.SUGGESTIONS)
@@ -40,14 +43,33 @@ def suggestions(
     fill_in(request, question, page)
     by_hand = len(calibrating_scores(question))
     return common.show(
-        request, "suggestions", question, overview, page=page, rejected=rejected, by_hand=by_hand
+        request,
+        "suggestions",
+        question,
+        overview,
+        page=page,
+        lines=_with_items(question, page),
+        rejected=rejected,
+        by_hand=by_hand,
     )
 
 
-def _ticked(request: Request) -> dict[int, Decimal]:
-    """Each box has the score that it was shown with, a colon, and the ids of its answers."""
-    boxes = (box.partition(":") for box in request.POST.getlist("answers"))
-    return {pk: shown_score(value) for value, _colon, ids in boxes for pk in common.ids_in([ids])}
+def _ticked(request: Request) -> tuple[dict[int, Decimal], dict[int, list[int]]]:
+    """Each box has the score that it was shown with, the ids of its answers, and those of its items, if any."""
+    scores, items = {}, {}
+    for box in request.POST.getlist("answers"):
+        value, answer_ids, item_ids, *_rest = f"{box}::".split(":")
+        for pk in common.ids_in([answer_ids]):
+            scores[pk], items[pk] = shown_score(value), common.ids_in([item_ids])
+    return scores, items
+
+
+def _with_items(question: Question, lines: Sequence[AnswerLine]) -> list[tuple[AnswerLine, list[RubricItem]]]:
+    rubric = ItemRubric.of(question)
+    shown = StoredSuggestion.objects.filter(answer__in=[line.first.answer_id for line in lines])
+    marks = suggested_marks(rubric, shown)
+    items = {pk: [rubric.items[each] for each in mark.items] for pk, mark in marks.items()}
+    return [(line, items.get(line.first.answer_id, [])) for line in lines]
 
 
 urlpatterns = [path(f"{common.QUESTION}suggestions/", suggestions, name="staff-groups-suggestions")]
