@@ -16,6 +16,7 @@ MODULES = [
     *("account", "courses", "roster", "merging", "imports", "assignments", "questions"),
     *("my_work", "kept_texts", "my_reviews", "my_result", "attachments", "question_files"),
     *("submissions", "moving", "reviews", "runs", "groups", "grades", "appeals", "admin"),
+    *("gradebook", "insight"),
 ]
 
 

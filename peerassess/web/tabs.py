@@ -1,4 +1,4 @@
-"""The tabs of an assignment's staff pages. Each is shown once it has something in it."""
+"""The tabs of the staff's pages. An assignment's are shown once they have something in them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from django_stubs_ext import StrOrPromise
 from peerassess.assignments.models import Assignment
 from peerassess.assignments.timeline import class_timeline
 from peerassess.courses.models import Membership
+from peerassess.lms.lti.models import Platform
 from peerassess.reviews.models import Review, Score, StaffScore
 from peerassess.submissions.models import Submission
 
@@ -33,6 +34,29 @@ def current_tab(tabs: Sequence[Tab], route: str) -> Tab | None:
     return closest if closest and closest.closeness_to(route) else None
 
 
+def course_tabs(staff: Membership) -> list[Tab]:
+    platform = (
+        Platform.objects.filter(connections__course=staff.course_id).first() if staff.is_instructor else None
+    )
+    insight = (
+        Tab(_("Criteria by week"), "staff-term"),
+        Tab(_("Students who are slipping"), "staff-term-slipping"),
+        Tab(_("Reviewers who keep idling"), "staff-term-idling"),
+    )
+    settings = (
+        Tab(_("This course"), "staff-course"),
+        Tab(platform.name if platform else _("Canvas or Moodle"), "staff-platform"),
+    )
+    return [
+        Tab(_("Assignments"), "staff-assignments"),
+        Tab(_("People"), "staff-roster"),
+        Tab(_("Gradebook"), "staff-gradebook"),
+        Tab(_("Insight"), "staff-term", subtabs=insight),
+        Tab(_("Log"), "staff-log"),
+        Tab(_("Settings"), "staff-course", staff.is_instructor, subtabs=settings),
+    ]
+
+
 def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
     """With one query."""
     has = _contents(assignment)
@@ -41,6 +65,7 @@ def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
     overview = (
         Tab(_("Summary"), "staff-overview"),
         Tab(_("Students"), "staff-progress", assignment.published_at is not None or has["work"]),
+        Tab(_("Insight"), "staff-insight", has["peer_score"] or has["staff_score"]),
         Tab(_("Calculations"), "staff-runs", has["final_work"]),
     )
     grades = (
@@ -73,7 +98,7 @@ def _contents(assignment: Assignment) -> dict[str, bool]:
         "work": Submission.objects.filter(assignment=it),
         "final_work": Submission.objects.in_pool().filter(assignment=it),
         "review": Review.objects.filter(assignment=it),
-        "peer_score": Score.objects.counted().filter(review__assignment=it, value__isnull=False),
+        "peer_score": Score.objects.counted().filter(review__assignment=it),
         "staff_score": StaffScore.objects.filter(answer__question__assignment=it),
     }
     found = Assignment.objects.filter(pk=assignment.pk).values_list(*map(Exists, kinds.values()))

@@ -90,6 +90,7 @@ class World:
         self.callers = {role: Caller(person) for role, person in people.items()}
         self.calls = self._people() | self._set_up() | self._handing_in() | self._reviewing()
         self.calls |= self._late_texts() | self._moving() | self._grading() | self._grouping()
+        self.calls |= self._insight()
 
     def _people(self):
         instructor, course = self.instructor, {"course_id": self.course.public_id}
@@ -317,6 +318,30 @@ class World:
             "list_site_runs": Call("admin"),
             "cancel_site_run": Call("admin", waiting),
             "retry_site_run": Call("admin", failed),
+        }
+
+    def _insight(self):
+        """Two more weeks, in which two students neither hand in nor review."""
+        taking_part = list(
+            self.course.members.students().exclude(pk__in=[each.pk for each in self.peers[:2]])
+        )
+        for _ in range(2):
+            assignment = make_assignment(self.course, "grading", rubric=True)
+            question, work = (
+                assignment.questions.get(),
+                [make_submission(assignment, each) for each in taking_part],
+            )
+            levels = [each.levels.first().pk for each in question.criteria.all()]
+            make_review(work[0], taking_part[1]).scores.update(levels=levels)
+        course, ids = {"course_id": self.course.public_id}, {"assignment_id": assignment.public_id}
+        of_course = ["list_criteria_by_week", "list_slipping_students", "list_idle_reviewers"]
+        return {
+            **{
+                name: Call("assistant", course)
+                for name in (*of_course, "list_gradebook", "get_gradebook_averages")
+            },
+            "get_insight": Call("assistant", ids),
+            "get_failed_answers": Call("assistant", ids | {"question_id": question.pk}),
         }
 
     def _grouping(self):

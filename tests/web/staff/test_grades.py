@@ -189,9 +189,9 @@ def test_gradebook_totals_leave_out_what_is_excused(course, group, instructor, c
     override_grade(instructor, essay, student, GradeComponent.FINAL, Decimal(5), "On paper.")
     release(instructor, group.assignment)
     page = reverse("staff-gradebook", args=[course.public_id], query={"q": student.name})
-    assert rows_of(client.get(page)) == [[student.name, "7.4", "20 not released", "27.4 / 50"]]
+    assert rows_of(client.get(page)) == [[student.name, "7.4", "20 not released", "27.4 / 50 55%"]]
     client.post(reverse("staff-grades-excuse", args=[essay.public_id, student.pk]), {"excused": "yes"})
-    assert rows_of(client.get(page)) == [[student.name, "7.4", "Excused", "7.4 / 10"]]
+    assert rows_of(client.get(page)) == [[student.name, "7.4", "Excused", "7.4 / 10 74%"]]
 
 
 @pytest.mark.parametrize("route", ["staff-queue", "staff-grades", "staff-grades-release", "staff-gradebook"])

@@ -6,7 +6,7 @@ from peerassess.assignments.models import Extension
 from peerassess.assignments.teams import held_by
 from peerassess.courses.access import STAFF, access_member
 from peerassess.courses.models import Membership
-from peerassess.grades.gradebook import gradebook_assignments, records_of
+from peerassess.grades.gradebook import ClassPoints, gradebook_assignments, records_of
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, course_page
 from peerassess.web.staff.log import changes_of
@@ -14,10 +14,23 @@ from peerassess.web.staff.log import changes_of
 
 @course_page(STAFF)
 def gradebook(request: Request, member: Membership) -> HttpResponse:
-    assignments = gradebook_assignments(member.course)
-    roster = searched(request, member.course.members.students(), "name", "email", "student_id")
-    page = page_of(request, roster.order_by("name", "pk"))
-    context = {"assignments": assignments, "page": page, "records": records_of(assignments, list(page))}
+    assignments, sections = gradebook_assignments(member.course), list(member.course.sections.all())
+    section = next((each for each in sections if str(each.pk) == request.GET.get("section")), None)
+    students = member.course.members.students()
+    students = students.filter(section=section) if section else students
+    # A search finds students, and leaves the averages those of their class or section.
+    points, order = ClassPoints(assignments, students), request.GET.get("order", "name")
+    found = searched(request, students, "name", "email", "student_id")
+    page = page_of(request, (points if found is students else ClassPoints(assignments, found)).ordered(order))
+    context = {
+        "assignments": assignments,
+        "sections": sections,
+        "section": section,
+        "order": order,
+        "points": points,
+        "page": page,
+        "records": records_of(assignments, list(page)),
+    }
     return render(request, "staff/grades/gradebook.html", context)
 
 
