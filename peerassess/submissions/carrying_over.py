@@ -27,7 +27,7 @@ class DraftStart:
         targets = {earlier.questions[pk]: pk for pk in taking.values_list("pk", flat=True)}
         files = list(earlier.files().filter(question__in=targets))
         for file in files:
-            file.question_id = targets[file.question_id]
+            file.question_id, file.carried_from_id = targets[file.question_id], file.pk
         return cls(earlier.texts(), files)
 
 
@@ -65,7 +65,7 @@ def carry_over(revision: Assignment, earlier: EarlierWork, lock_draft: Callable[
 
 def _row_for_copy(file: Attachment) -> Attachment:
     row = copy(file)
-    row.pk, row.public_id, row.answer, row.carried_from_id = None, random_id(), None, file.pk
+    row.pk, row.public_id, row.answer = None, random_id(), None
     return row
 
 

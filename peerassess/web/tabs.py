@@ -60,13 +60,13 @@ def course_tabs(staff: Membership) -> list[Tab]:
 def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
     """With one query."""
     has = _contents(assignment)
-    by_peers = assignment.is_peer_reviewed
+    by_peers, is_graded = assignment.is_peer_reviewed, not assignment.is_feedback_only
     has_grades = assignment.is_in_gradebook and (has["final_work"] or class_timeline(assignment).is_over)
     overview = (
         Tab(_("Summary"), "staff-overview"),
         Tab(_("Students"), "staff-progress", assignment.published_at is not None or has["work"]),
         Tab(_("Insight"), "staff-insight", has["peer_score"] or has["staff_score"]),
-        Tab(_("Calculations"), "staff-runs", has["final_work"]),
+        Tab(_("Calculations"), "staff-runs", is_graded and has["final_work"]),
     )
     grades = (
         Tab(_("All grades"), "staff-grades"),
@@ -79,13 +79,13 @@ def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
         Tab(
             _("More"),
             "staff-setup-more",
-            also=("staff-setup-methods", "staff-setup-import", "staff-setup-copy"),
+            also=("staff-setup-methods", "staff-setup-import", "staff-setup-copy", "staff-setup-revision"),
         ),
     )
     return [
         Tab(_("Overview"), "staff-overview", subtabs=overview),
         Tab(_("Reviews"), "staff-reviews", by_peers and (has["final_work"] or has["review"])),
-        Tab(_("Similar answers"), "staff-groups", has["final_work"]),
+        Tab(_("Similar answers"), "staff-groups", is_graded and has["final_work"]),
         Tab(_("Ranking"), "staff-results", assignment.is_peer_graded and has["peer_score"]),
         Tab(_("Grades"), "staff-grades", has_grades, subtabs=grades),
         Tab(_("Set-up"), "staff-setup", staff.is_instructor, subtabs=set_up),

@@ -1,7 +1,7 @@
 """What a student has to do, across their courses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import reduce
@@ -13,10 +13,11 @@ from peerassess import clock
 from peerassess.assignments.deadlines import Calendar
 from peerassess.assignments.models import Assignment, Excusal
 from peerassess.assignments.teams import held_by
-from peerassess.assignments.timeline import Timeline
+from peerassess.assignments.timeline import Timeline, is_ahead_of_class
 from peerassess.courses.models import Membership
 from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.ratings import yet_to_rate
+from peerassess.reviews.allocation.ahead_of_class import has_work_to_review
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import ReviewProgress, progress_table
 from peerassess.submissions.drafts import unsent_drafts
@@ -32,6 +33,8 @@ class NextStep(StrEnum):
     REVIEW_LATER = "review-later"
     REVIEW_MORE = "review-more"
     RATE = "rate"
+    REVIEW_SOON = "review-soon"
+    FEEDBACK = "feedback"
     PAUSED = "paused"
     HANDED_IN = "handed-in"
     MISSED = "missed"
@@ -87,7 +90,12 @@ def agenda_of(memberships: Sequence[Membership]) -> tuple[list[AgendaItem], list
             item = AgendaItem(assignment, NextStep.REVIEW_MORE, timeline.deadlines.review_by)
         if item is None and (pk, enrolled[assignment].pk) in unrated:
             item = AgendaItem(assignment, NextStep.RATE, timeline.ratings_close_at)
+        is_early = item and item.step == NextStep.REVIEW and is_ahead_of_class(assignment)
+        if item and is_early and not has_work_to_review(enrolled[assignment], assignment):
+            item = replace(item, step=NextStep.REVIEW_SOON)
         step = released.get(pk, NextStep.WAIT if submission else NextStep.MISSED)
+        if assignment.is_feedback_only:
+            step = NextStep.FEEDBACK if submission else NextStep.MISSED
         items.append(item or AgendaItem(assignment, step, has_draft=pk in drafted))
     due = sorted((item for item in items if item.due), key=lambda item: item.due or clock.now())
     return due, [item for item in reversed(items) if not item.due]

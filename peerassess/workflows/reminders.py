@@ -4,6 +4,7 @@ Each sweep works out from the dates what is worth saying now. The outbox's keys 
 and a sweep that comes late says nothing that is no longer true.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,12 +21,13 @@ from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.deadlines import Phase, class_deadlines, days_later, deadlines_by_member
 from peerassess.assignments.models import Assignment, Extension
-from peerassess.assignments.timeline import Timeline
+from peerassess.assignments.timeline import Timeline, is_ahead_of_class
 from peerassess.batches import in_batches
 from peerassess.courses.delivery import withdraw
 from peerassess.courses.mail import Letter, address_of, queue_letters
 from peerassess.courses.models import Mail, Membership
 from peerassess.grades.ratings import yet_to_rate
+from peerassess.reviews.allocation.ahead_of_class import newly_supplied
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.submissions.drafts import unsent_drafts
@@ -41,6 +43,7 @@ SUBJECTS = {
     "changes-due": _("%(course)s: your changes to “%(title)s” are not handed in"),
     "reviews-opened": _("%(course)s: reviewing has begun for “%(title)s”"),
     "reviews-resumed": _("%(course)s: more work has come in for you to review in “%(title)s”"),
+    "reviews-arrived": _("%(course)s: work has come in for you to review in “%(title)s”"),
     "reviews-needed": _("%(course)s: could you write one more review for “%(title)s”?"),
     "reviews-due": _("%(course)s: your reviews for “%(title)s” are due soon"),
     "ratings-opened": _("%(course)s: read and rate the comments on your work in “%(title)s”"),
@@ -53,6 +56,7 @@ class Reminder:
     member: Membership
     occasion: str
     deadline: datetime
+    number: int = 0  # Tells apart the times that one occasion can come.
 
     @property
     def is_about_reviews(self) -> bool:
@@ -69,7 +73,7 @@ class Reminder:
     def key(self, assignment: Assignment) -> str:
         # An opening is announced once, but a deadline that moves earns a new reminder.
         when = f":{self.deadline.timestamp():.0f}" if self.occasion.endswith("due") else ""
-        return f"{_key_prefix(assignment)}{self.member.pk}:{self.occasion}{when}"
+        return f"{_key_prefix(assignment)}{self.member.pk}:{self.occasion}{when}{self.number or ''}"
 
 
 def queue_reminders() -> None:
@@ -87,6 +91,7 @@ def reminders_due(assignment: Assignment) -> list[Reminder]:
     students = [student for student in roster.exclude(pk__in=excused) if address_of(student)]
     timelines = _timelines(assignment, students)
     due = list(_by_dates(assignment, timelines))
+    due += _work_arrived(assignment, timelines, but={each.member for each in due})
     reviewers = students if missing else [each.member for each in due if each.is_about_reviews]
     progress = progress_by_member(assignment, reviewers) if reviewers else {}
     can_write = {pk for pk, each in progress.items() if each.left and not each.waits_until}
@@ -148,6 +153,29 @@ def _by_dates(assignment: Assignment, timelines: dict[Membership, Timeline]) -> 
             yield reminder
 
 
+def _work_arrived(
+    assignment: Assignment, timelines: dict[Membership, Timeline], but: set[Membership]
+) -> list[Reminder]:
+    """For those who are ahead of the class, each time that they had run out of work to review."""
+    if not (is_ahead_of_class(assignment) and assignment.review_by):
+        return []
+    early = {
+        student: timeline.reviews_open_at
+        for student, timeline in timelines.items()
+        if timeline.review_barrier is None and student not in but
+    }
+    written = Counter(assignment.reviews.done().values_list("grader", flat=True))
+    return [
+        Reminder(
+            each,
+            "reviews-arrived",
+            timelines[each].deadlines.review_by or assignment.review_by,
+            written[each.pk],
+        )
+        for each in newly_supplied(assignment, early)
+    ]
+
+
 def _next(student: Membership, timeline: Timeline, held_until: datetime | None) -> Reminder | None:
     deadlines, now = timeline.deadlines, timeline.at
     if timeline.phase == Phase.SUBMITTING and not timeline.work:
@@ -156,6 +184,8 @@ def _next(student: Membership, timeline: Timeline, held_until: datetime | None) 
     elif timeline.review_barrier is None and deadlines.review_by:
         occasions = ("reviews-resumed" if held_until else "reviews-opened", "reviews-due")
         opened_at, deadline = held_until or timeline.reviews_open_at, deadlines.review_by
+        if timeline.assignment.is_feedback_only and not held_until:  # Their work may have been final early.
+            opened_at = max(opened_at, class_deadlines(timeline.assignment).closes_at)
     elif timeline.is_rating_period and deadlines.review_by and timeline.ratings_close_at:
         occasions = ("ratings-opened", "ratings-due")
         opened_at, deadline = deadlines.review_by, timeline.ratings_close_at

@@ -21,6 +21,7 @@ from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
 from peerassess.grades import appeals, ratings
 from peerassess.grades.access import access_readable_review
+from peerassess.grades.credit import credit_of
 from peerassess.grades.models import Appeal
 from peerassess.grades.releasing.results import ReleasedResult, result_for
 from peerassess.grades.work_with_feedback import work_with_feedback
@@ -88,7 +89,7 @@ class GivenScoreSerializer(Shape):
 
 
 class ResultSerializer(Shape):
-    grade = GradeSerializer(allow_null=True, help_text="Null until it is released.")
+    grade = GradeSerializer(allow_null=True, help_text="Null until it is released. Credit needs no release.")
     feedback = AnswerFeedbackSerializer(source="answers", many=True)
     reviews = ReceivedReviewSerializer(many=True)
     rate_by = serializers.DateTimeField(allow_null=True, help_text="Until then, your ratings count.")
@@ -125,12 +126,13 @@ def get_result(student: Membership, assignment: Assignment) -> ReleasedResult | 
     That is so where helpfulness counts, once reviewing is over: you get the comments, with no score or level.
     In a round without grades you get all that has come, once your own reviews are done.
     """
-    if result := result_for(assignment, student):
+    if not assignment.is_feedback_only and (result := result_for(assignment, student)):
         return result
     if not (work := work_with_feedback(student, assignment)):
         raise Http404
     rate_by = ratings.rating_deadline(student, assignment)
     return {
+        "grade": credit_of(student, assignment),
         "answers": work.answers,
         "reviews": work.reviews,
         "rate_by": rate_by,

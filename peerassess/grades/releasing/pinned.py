@@ -121,7 +121,7 @@ class PinnedComment(Struct, frozen=True):
 
 class PinnedPeerMark(Struct, frozen=True):
     question_id: int
-    value: Decimal
+    value: Decimal | None
     levels: tuple[int, ...]
     comment: str  # As it was typed. Its writer's name is hidden when it is shown.
     comments: tuple[PinnedComment, ...] = ()

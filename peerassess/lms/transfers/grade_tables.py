@@ -13,6 +13,7 @@ from peerassess.courses.models import Course
 from peerassess.fields import MAX_SCORE
 from peerassess.grades.computed import grades_of
 from peerassess.grades.grade import Grade
+from peerassess.grades.gradebook import gradebook_assignments
 from peerassess.grades.releasing.pinned import PinnedGrade
 from peerassess.grades.releasing.pinning import pinned_result
 from peerassess.lms.formats import PersonInFile
@@ -65,7 +66,7 @@ class GradeTable:
         on_progress: Callable[[float], None],
     ) -> None:
         self.only, self.is_released = assignment, released
-        self.assignments = [assignment] if assignment else list(course.assignments.exclude(published_at=None))
+        self.assignments = [assignment] if assignment else gradebook_assignments(course)
         self.students = list(
             course.members.students().select_related("section", "team").order_by("name", "pk")
         )
@@ -74,7 +75,7 @@ class GradeTable:
         self.lines: dict[int, list[_ExportedGrade]] = {student.pk: [] for student in self.students}
         self.items: list[GradebookItem] = []
         for done, each in enumerate(self.assignments, 1):
-            lines = _released_lines(each) if released else _current_lines(each)
+            lines = _released_lines(each) if released and not each.is_feedback_only else _current_lines(each)
             # A column has one maximum, though a student who was released later may have been given another.
             possible = mode([line.possible for line in lines.values()] or [each.points])
             self.items.append(GradebookItem(each.title, possible))

@@ -13,6 +13,7 @@ from peerassess.courses.models import Membership
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.allocation.eligibility import SectionRule, barred_work
 from peerassess.reviews.allocation.holding_back import drop_needless_holds
+from peerassess.reviews.allocation.leases import more_on_offer
 from peerassess.submissions import drafts
 
 
@@ -40,6 +41,11 @@ def make_final(member: Membership, assignment: Assignment, receipt: str | None =
     drop_needless_holds(assignment)
 
 
+def has_work_to_review(member: Membership, assignment: Assignment) -> bool:
+    held = assignment.reviews.peer().unfinished().filter(grader=member)
+    return held.exists() or more_on_offer(member, assignment)
+
+
 def newly_supplied(assignment: Assignment, final_at: dict[Membership, datetime]) -> list[Membership]:
     """Of these students, with when their own work was final, those who had run out and have work again."""
     if not final_at:
@@ -60,4 +66,6 @@ def newly_supplied(assignment: Assignment, final_at: dict[Membership, datetime])
         theirs = (at for pk, section, at in on_offer if pk not in closed[student.pk] and rule.admits(section))
         return (oldest := next(theirs, None)) is not None and oldest > idle_since[student.pk]
 
-    return [student for student in final_at if student.pk not in is_writing and has_news(student)]
+    supplied = [each for each in final_at if each.pk not in is_writing and has_news(each)]
+    # Those who wait for the revisions that they know may not want what has come.
+    return [each for each in supplied if not assignment.same_reviewers or more_on_offer(each, assignment)]

@@ -44,6 +44,7 @@ def overview(request: Request, staff: Membership, assignment: Assignment) -> Htt
         "rating": rating_progress(assignment),
         "ratings_close_at": class_timeline(assignment).ratings_close_at,
         "questions": assignment.questions.count(),
+        "revisions": list(assignment.revisions.only("public_id", "title", "revises")),
         "students": students.count(),
         "authors": students.filter(authorships__assignment=assignment).count(),
         "answers": answers.count(),

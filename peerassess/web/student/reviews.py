@@ -7,13 +7,15 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from peerassess.assignments.models import Assignment
+from peerassess.assignments.timeline import is_ahead_of_class
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
+from peerassess.grades.reading import Readable, readable_by
 from peerassess.reviews.access import access_own_review
 from peerassess.reviews.allocation.leases import NothingToReview, lease_review, more_on_offer
 from peerassess.reviews.allocation.quota import progress_for
 from peerassess.reviews.own_reviews import ReviewStatus, own_reviews
-from peerassess.reviews.practice import examples_of, must_practise, untried_examples
+from peerassess.reviews.practice import examples_to_practise, must_practise, untried_examples
 from peerassess.reviews.writing import begin_self_assessment
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.drafts import work_status_of
@@ -28,7 +30,7 @@ def reviews(request: Request, member: Membership, assignment: Assignment) -> Htt
     of_peers = [each for each in held if not each.is_self_assessment]
     under_way = next((each for each in of_peers if each.status == ReviewStatus.UNDER_WAY), None)
     has_unopened = any(each.status == ReviewStatus.UNOPENED for each in of_peers)
-    examples = examples_of(assignment)
+    examples = examples_to_practise(assignment)
     untried = [each.public_id for each in untried_examples(member, assignment)] if examples else []
     context = {
         "barrier": closed,
@@ -39,6 +41,8 @@ def reviews(request: Request, member: Membership, assignment: Assignment) -> Htt
         "under_way": under_way,
         "has_unopened": has_unopened,
         "can_start": not closed and not under_way and (has_unopened or more_on_offer(member, assignment)),
+        "is_ahead": is_ahead_of_class(assignment),
+        "has_feedback": assignment.is_feedback_only and readable_by(member, assignment) != Readable.NOTHING,
         "examples": examples,
         "untried": untried,
         "must_practise": untried and must_practise(member, assignment),

@@ -19,6 +19,7 @@ from peerassess.assignments.models import Assignment
 from peerassess.assignments.timeline import Timeline, last_timeline
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
+from peerassess.grades.work_with_feedback import work_with_feedback
 from peerassess.markup import check_markdown, checked_text
 from peerassess.refusals import Conflict, Refused, StaleDraft, TooLate
 from peerassess.reviews.barriers import moment_of_hand_in
@@ -27,6 +28,7 @@ from peerassess.submissions.access import access_version, own_submission, versio
 from peerassess.submissions.attachments import attach, detach
 from peerassess.submissions.authors import names_of
 from peerassess.submissions.display import ShownAnswer, answers_for_author, shown_copy
+from peerassess.submissions.earlier_work import change_note_of
 from peerassess.submissions.handing_in import NeedsConfirmation, hand_in, is_last_chance
 from peerassess.submissions.kept_texts import with_answers
 from peerassess.submissions.models import CHANGE_NOTE, MAX_ANSWER_LENGTH, Draft
@@ -203,6 +205,17 @@ def _hides_draft(request: Request, timeline: Timeline) -> bool:
     return request.is_viewing_as_student and not timeline.is_late
 
 
+def _earlier_feedback(member: Membership, assignment: Assignment) -> dict[str, Any]:
+    """For student/work/earlier_feedback.html. Someone who joined the team later has no feedback to read."""
+    if not (earlier := drafts.earlier_work_of(member, assignment)):
+        return {}
+    earlier_round = earlier.submission.assignment
+    if own_submission(member, earlier_round) != earlier.submission:
+        return {"starts_from": earlier_round}
+    feedback = work_with_feedback(member, earlier_round)
+    return {"starts_from": earlier_round, "earlier_round": earlier_round, "earlier_feedback": feedback}
+
+
 def _page(
     request: Request,
     member: Membership,
@@ -244,6 +257,7 @@ def _page(
     if is_open:
         saved, files = drafts.contents_to_edit(member, draft, work_status)
         texts = saved if typed is None else typed
+        context |= _earlier_feedback(member, assignment)
         context["change_note"] = texts.get(CHANGE_NOTE, "")
         kept_before = own.kept_words if own else []
         context["keepable_words"] = kept_before
@@ -257,6 +271,7 @@ def _page(
     answers = answers_for_author(own) if own else {}
     context["answers"] = [(each, answers.get(each.pk)) for each in questions]
     context["left"] = shown_copy(assignment, questions, draft) if draft and is_unsent else []
+    context["change_note"] = change_note_of(own) if own and assignment.revises_id else ""
     context["phase"] = timeline.phase
     context["shows_reference"] = last_timeline(assignment).no_hand_in_can_arrive
     return render(request, "student/work/final.html", context | extra)

@@ -12,6 +12,7 @@ from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
 from peerassess.grades.claims import holder_of
+from peerassess.grades.revision_view import revision_for_staff
 from peerassess.groups.lines import twins_by_score, twins_scored
 from peerassess.groups.overview import overview_of
 from peerassess.groups.scoring import comments_to_reuse, score_by_hand
@@ -74,6 +75,7 @@ def answer_page(
         overview,
         answer=answer,
         shown=answer_for_staff(answer, masked=hides_names(request)),
+        revision_view=revision_for_staff(answer, masked=hides_names(request)),
         home=group_view,
         entry=next(entry for entry in group_view.entries if entry.answer_id == answer.pk),
         scores=scores,

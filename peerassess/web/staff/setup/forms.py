@@ -51,6 +51,13 @@ HELP = {
     ),
     "rating_days": _("From the review deadline. Releasing grades ends this time early."),
     "lease_hours": _("After that, the work is offered to someone else too. Both reviews count."),
+    "gives_credit": _(
+        "Only in a round without grades. Handing in and reviewing then earn the points above, whatever the "
+        "reviews say. Without it, the round stays out of the gradebook."
+    ),
+    "same_reviewers": _(
+        "They can best judge what has improved. Others step in where someone is missing, or may not review that work."
+    ),
     "practice": _("It applies once you have added examples to practise on."),
     "self_assessment": _("It never enters the grade."),
     "appeal_days": _("From the release of their grade. With 0, there are no appeals."),
@@ -118,7 +125,7 @@ class BasicsForm(EditForm, forms.ModelForm[Assignment]):
     class Meta:
         model = Assignment
         fields = [
-            *("title", "instructions", "mode", "in_teams", "points", "appeal_days"),
+            *("title", "instructions", "mode", "in_teams", "points", "gives_credit", "appeal_days"),
             *("opens_at", "submit_by", "review_by", "grace_minutes", "late_until", "late_penalty"),
         ]
         widgets = WIDGETS
@@ -130,7 +137,7 @@ class ReviewingForm(EditForm, forms.ModelForm[Assignment]):
         model = Assignment
         fields = [
             *("reviews_required", "grader_weight", "allocation", "lease_hours"),
-            *("sections", "practice", "self_assessment"),
+            *("sections", "same_reviewers", "practice", "self_assessment"),
             *("min_comment_words", "asks_criterion_comments", "helpfulness_weight", "rating_days"),
         ]
         widgets = WIDGETS
@@ -138,6 +145,14 @@ class ReviewingForm(EditForm, forms.ModelForm[Assignment]):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
+        if self.instance.revises_id is None:
+            del self.fields["same_reviewers"]
+        if self.instance.is_feedback_only:
+            del self.fields["practice"]
+            self.fields["grader_weight"].label = _("Share of the credit for reviewing, in percent")
+            self.fields["grader_weight"].help_text = _("The rest is for handing in.")
+        if not self.instance.is_in_gradebook:
+            del self.fields["grader_weight"]
         # The page shows some only in one mode. What it did not send stays as it is.
         for name in ("min_comment_words", "helpfulness_weight", "rating_days"):
             if self.is_bound and name not in self.data:
