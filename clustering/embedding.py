@@ -1,5 +1,6 @@
 """A question's wordings as points: what each says, and how good it looks."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,8 @@ from clustering.encoders import PUBLISHED_ENCODERS, Encoder, pretrained
 from clustering.encoders.lexical import Ngrams, Projection
 from clustering.geometry import centred, unit
 from clustering.progress import Progress, stage
-from clustering.question import Id, Question, Wordings, normalized
+from clustering.question import AlikeAnswers, Id, Question, Wordings, normalized
+from clustering.vectors import QuestionVectors
 from clustering.words import Tokens
 
 # Every step that costs more than linear time works on this many wordings at most.
@@ -21,17 +23,12 @@ MERIT_GRID = np.linspace(-3, 3, 9)
 
 
 @dataclass(frozen=True)
-class Embedding:
+class WordingPoints:
     """One row for each wording. The dot product of two rows of `content` or `points` is a similarity."""
 
     content: np.ndarray
     signs: np.ndarray
-    # The encoder's vectors, if the groups are to rest on them alone.
-    plain: np.ndarray | None
-    is_as_published: bool
     sample: np.ndarray
-    tokens: Tokens
-    prompt: Tokens
 
     @cached_property
     def merit(self) -> np.ndarray:
@@ -42,6 +39,21 @@ class Embedding:
         # Overlapping Gaussians, so that the dot product falls off as a Gaussian of the difference in merit.
         closeness = unit(np.exp(-np.square(self.merit.clip(-3, 3)[:, None] - MERIT_GRID))).astype(np.float32)
         return np.hstack([self.content * (1 - MERIT_SHARE) ** 0.5, closeness * MERIT_SHARE**0.5])
+
+
+@dataclass(frozen=True)
+class Embedding(WordingPoints):
+    """With what only grouping needs."""
+
+    # The encoder's vectors, if the groups are to rest on them alone.
+    plain: np.ndarray | None
+    is_as_published: bool
+    tokens: Tokens
+    prompt: Tokens
+
+    def vectors(self, wordings: AlikeAnswers[Id]) -> QuestionVectors[Id]:
+        alike = AlikeAnswers(wordings.answers, wordings.blank)
+        return QuestionVectors(alike, self.content, self.signs[:, :-1], self.sample)
 
     @property
     def to_group(self) -> np.ndarray:
@@ -74,9 +86,17 @@ def embed(
             if is_as_published or not question.peer_scores:
                 plain = vectors.astype(float)
 
-    columns = [*text_signs.T, wordings.mean(question.peer_scores)]
-    signs = np.column_stack([merit.standardized(column) for column in columns])
-    return Embedding(content, signs, plain, is_as_published, sample, tokens, given.select([1]))
+    signs = _signs(text_signs, wordings.mean(question.peer_scores))
+    return Embedding(content, signs, sample, plain, is_as_published, tokens, given.select([1]))
+
+
+def points_of(vectors: QuestionVectors[Id], peer_scores: Mapping[Id, float]) -> WordingPoints:
+    signs = _signs(vectors.text_signs, vectors.wordings.mean(peer_scores))
+    return WordingPoints(vectors.content, signs, vectors.sample)
+
+
+def _signs(text_signs: np.ndarray, peer_scores: np.ndarray) -> np.ndarray:
+    return np.column_stack([merit.standardized(column) for column in (*text_signs.T, peer_scores)])
 
 
 def _read(

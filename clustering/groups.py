@@ -1,7 +1,7 @@
 """One question's answers, in groups."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic
 
 import numpy as np
@@ -17,6 +17,7 @@ from clustering.ordering import grading_order
 from clustering.phrases import distinctive_phrases
 from clustering.progress import Progress, stage, unreported
 from clustering.question import Id, Question, Wordings
+from clustering.vectors import QuestionVectors
 
 MOST_GROUPS = 200
 # The elbow never makes groups smaller than this on average.
@@ -54,6 +55,7 @@ class Clustering(Generic[Id]):
     """Groups come largest first, and that of the blank answers last.
 
     `elbow` pairs each number of groups, blanks aside, with the share of the variance left within them.
+    `vectors` lets scores be suggested without reading the texts again. It is None if they are all blank.
     """
 
     answers: Mapping[Id, AnswerPlace]
@@ -61,6 +63,7 @@ class Clustering(Generic[Id]):
     elbow: tuple[tuple[int, float], ...]
     near_copies: tuple[SimilarPair[Id], ...]
     warnings: tuple[ClusteringNotice, ...]
+    vectors: QuestionVectors[Id] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ def cluster(
     order: list[Id] = []
     curve: list[float] = []
     copies: tuple[SimilarPair[Id], ...] = ()
+    kept: QuestionVectors[Id] | None = None
     if wordings:
         embedding = embed(question, wordings, encoder, seed, stage(progress, 0, 0.7))
         vectors = embedding.to_group if embedding.is_as_published else embedding.content
@@ -109,6 +113,7 @@ def cluster(
         else:
             count = min(partition.elbow(curve), max(2, wordings.counts.sum() // SMALLEST_MEAN_SIZE))
         found = _split(wordings, embedding, algorithm, count, seed)
+        kept = embedding.vectors(wordings)
         progress(0.85)
         order, copies = grading_order(wordings, embedding), near_copies(wordings, embedding)
     if wordings.blank:
@@ -122,6 +127,7 @@ def cluster(
         elbow=tuple(enumerate(curve, 1)),
         near_copies=copies,
         warnings=_warnings(wordings, len(found), groups),
+        vectors=kept,
     )
     progress(1.0)
     return result

@@ -5,12 +5,14 @@ from collections.abc import Collection
 
 import numpy as np
 
-from clustering.embedding import Embedding
+from clustering.embedding import WordingPoints
 from clustering.geometry import nearest, similarities
-from clustering.question import Id, Wordings
+from clustering.question import AlikeAnswers, Id
 
 
-def grading_order(wordings: Wordings[Id], embedding: Embedding, graded: Collection[Id] = ()) -> list[Id]:
+def grading_order(
+    wordings: AlikeAnswers[Id], embedding: WordingPoints, graded: Collection[Id] = ()
+) -> list[Id]:
     """The answers that have words and no score: one of each new wording, most useful first, then repeats.
 
     The most useful answer is the one that brings the class closest to some graded answer (greedy facility

@@ -49,7 +49,27 @@ def normalized(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split()).strip(INVISIBLE)
 
 
-class Wordings(Generic[Id]):
+class AlikeAnswers(Generic[Id]):
+    """The ids of each wording's answers, and of the blank ones."""
+
+    def __init__(self, answers: list[list[Id]], blank: list[Id]) -> None:
+        self.answers: list[list[Id]] = answers
+        self.blank: list[Id] = blank
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.array([len(answers) for answers in self.answers])
+
+    def mean(self, scores: Mapping[Id, float]) -> np.ndarray:
+        """Each wording's mean score, or NaN where none of its answers has one."""
+        known = ([float(scores[each]) for each in answers if each in scores] for answers in self.answers)
+        return np.array([fsum(values) / len(values) if values else nan for values in known])
+
+
+class Wordings(AlikeAnswers[Id]):
     """Answers that differ in case, spacing and apostrophes at most, taken together and sorted by their text.
 
     Every method works on wordings. So identical answers are treated alike, and neither the order of
@@ -61,19 +81,7 @@ class Wordings(Generic[Id]):
         for answer in sorted(question.texts):
             text = normalized(question.texts[answer])
             alike[text.casefold()].append((answer, text))
-        self.blank: list[Id] = [answer for answer, _ in alike.pop("", [])]
+        blank = [answer for answer, _ in alike.pop("", [])]
         self.folded = sorted(alike)
         self.texts = [min(text for _, text in alike[folded]) for folded in self.folded]
-        self.answers: list[list[Id]] = [[answer for answer, _ in alike[folded]] for folded in self.folded]
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return np.array([len(answers) for answers in self.answers])
-
-    def mean(self, scores: Mapping[Id, float]) -> np.ndarray:
-        """Each wording's mean score, or NaN where none of its answers has one."""
-        known = ([float(scores[each]) for each in answers if each in scores] for answers in self.answers)
-        return np.array([fsum(values) / len(values) if values else nan for values in known])
+        super().__init__([[answer for answer, _ in alike[folded]] for folded in self.folded], blank)

@@ -1,6 +1,6 @@
 """Suggested scores for the answers that staff have not graded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_low
 from typing import Generic
@@ -9,14 +9,16 @@ import numpy as np
 from scipy import linalg
 from scipy.special import ndtr, ndtri
 
-from clustering.embedding import Embedding, embed
+from clustering.embedding import WordingPoints, embed, points_of
 from clustering.encoders import Encoder, ready
-from clustering.geometry import unshared_part
+from clustering.geometry import BLOCK, unshared_part
 from clustering.ordering import grading_order
 from clustering.progress import Progress, stage, unreported
 from clustering.question import FULL_MARKS, Id, Question, Wordings
+from clustering.vectors import QuestionVectors
 
 MOST_LEVELS = 40
+MOST_SIMILAR = 5
 # How closely scores are taken to follow merit before any is seen.
 MERIT_CORRELATION = 0.55
 # Variances, beside 1 for what an answer says: of each slope on a sign of merit, and of the marker's noise.
@@ -31,18 +33,22 @@ BLANK_ERROR = 0.02
 
 
 @dataclass(frozen=True)
-class SuggestedScore:
-    """`confidence` is 1 / (1 + the expected error in points): 0.5 means one point off on average."""
+class SuggestedScore(Generic[Id]):
+    """`confidence` is 1 / (1 + the expected error in points): 0.5 means one point off on average.
+
+    `similar` has the graded answers most like this one, in that order, and among them one with this score.
+    """
 
     score: float
     confidence: float
+    similar: tuple[Id, ...] = ()
 
 
 @dataclass(frozen=True)
 class Suggestions(Generic[Id]):
     """`grade_next` holds every answer without a staff score, the most useful first."""
 
-    answers: Mapping[Id, SuggestedScore]
+    answers: Mapping[Id, SuggestedScore[Id]]
     grade_next: tuple[Id, ...]
 
 
@@ -53,37 +59,76 @@ def suggest(
 
     Nothing is suggested for answers with words until one of them has a score.
     """
-    encoder = ready(encoder)
-    wordings, staff = Wordings(question), question.staff_scores
-    found: dict[Id, SuggestedScore] = {}
+    vectors = vectors_of(question, encoder=encoder, seed=seed, progress=stage(progress, 0, 0.9))
+    found = suggest_from(vectors, question.staff_scores, question.peer_scores)
+    progress(1.0)
+    return found
+
+
+def vectors_of(
+    question: Question[Id], *, encoder: Encoder | None = None, seed: int = 0, progress: Progress = unreported
+) -> QuestionVectors[Id]:
+    """The slow part of `suggest`, in which no score has a part."""
+    encoder, wordings = ready(encoder), Wordings(question)
+    if not wordings:
+        return QuestionVectors(wordings, np.empty((0, 0)), np.empty((0, 0)), np.empty(0, int))
+    return embed(question, wordings, encoder, seed, progress).vectors(wordings)
+
+
+def suggest_from(
+    vectors: QuestionVectors[Id], staff: Mapping[Id, float], peer_scores: Mapping[Id, float]
+) -> Suggestions[Id]:
+    """The quick part. Scores of answers that the vectors lack are passed over."""
+    wordings = vectors.wordings
+    found: dict[Id, SuggestedScore[Id]] = {}
     order: list[Id] = []
     if wordings:
-        embedding = embed(question, wordings, encoder, seed, stage(progress, 0, 0.9))
+        embedding = points_of(vectors, peer_scores)
         order = grading_order(wordings, embedding, staff)
-        scores = [[float(staff[each]) for each in answers if each in staff] for answers in wordings.answers]
-        if any(scores):
-            for answers, given, score, error in zip(
-                wordings.answers, scores, *predict(embedding, scores), strict=True
-            ):
-                found |= dict.fromkeys(answers, _copy(given) if given else _suggestion(score, error))
+        graded = [[each for each in answers if each in staff] for answers in wordings.answers]
+        if any(graded):
+            scores, errors = predict(embedding, [[float(staff[each]) for each in ids] for ids in graded])
+            similar = _most_similar(embedding, graded, staff, scores)
+            for row, answers in enumerate(wordings.answers):
+                guess = _suggestion(scores[row], errors[row], similar[row])
+                found |= dict.fromkeys(answers, _copy(graded[row], staff) if graded[row] else guess)
     if staff:
-        given = [float(staff[answer]) for answer in wordings.blank if answer in staff]
-        found |= dict.fromkeys(wordings.blank, _copy(given) if given else _suggestion(0, BLANK_ERROR))
-    found |= {answer: _suggestion(score, 0) for answer, score in staff.items()}
-    progress(1.0)
+        blank = [answer for answer in wordings.blank if answer in staff]
+        found |= dict.fromkeys(wordings.blank, _copy(blank, staff) if blank else _suggestion(0, BLANK_ERROR))
+    found |= {answer: _suggestion(score, 0) for answer, score in staff.items() if answer in found}
     return Suggestions(found, (*order, *(answer for answer in wordings.blank if answer not in staff)))
 
 
-def _suggestion(score: float, error: float) -> SuggestedScore:
-    return SuggestedScore(float(score), 1 / (1 + float(error)))
+def _suggestion(score: float, error: float, similar: Sequence[Id] = ()) -> SuggestedScore[Id]:
+    return SuggestedScore(float(score), 1 / (1 + float(error)), tuple(similar))
 
 
-def _copy(scores: list[float]) -> SuggestedScore:
-    middle = median_low(scores)
-    return _suggestion(middle, COPY_ERROR + fmean(abs(score - middle) for score in scores))
+def _copy(twins: list[Id], staff: Mapping[Id, float]) -> SuggestedScore[Id]:
+    middle = median_low(float(staff[twin]) for twin in twins)
+    gaps = {twin: abs(float(staff[twin]) - middle) for twin in twins}
+    agreeing_first = sorted(twins, key=gaps.__getitem__)
+    return _suggestion(middle, COPY_ERROR + fmean(gaps.values()), agreeing_first[:MOST_SIMILAR])
 
 
-def predict(embedding: Embedding, scores: list[list[float]]) -> tuple[np.ndarray, np.ndarray]:
+def _most_similar(
+    embedding: WordingPoints, graded: list[list[Id]], staff: Mapping[Id, float], suggested: np.ndarray
+) -> list[list[Id]]:
+    """For each wording, the graded answers most like it, and the one most like it that has its score."""
+    rows = [row for row, answers in enumerate(graded) for _ in answers]
+    ids = [answer for answers in graded for answer in answers]
+    scores, among = np.array([float(staff[answer]) for answer in ids]), embedding.points[rows]
+    found = []
+    for start in range(0, len(graded), BLOCK):
+        block = slice(start, start + BLOCK)
+        ranked = np.argsort(-embedding.points[block] @ among.T, axis=1)
+        agreeing = (scores[ranked] == suggested[block, None]).argmax(axis=1)
+        for columns, place in zip(ranked, agreeing.tolist(), strict=True):
+            chosen = columns[:MOST_SIMILAR].tolist() + ([columns[place]] if place >= MOST_SIMILAR else [])
+            found.append([ids[column] for column in chosen])
+    return found
+
+
+def predict(embedding: WordingPoints, scores: list[list[float]]) -> tuple[np.ndarray, np.ndarray]:
     """Each wording's median score and its expected error, from the chances of reaching each level.
 
     The chances start from merit alone, and a Gaussian process learns where the given scores depart from that.
@@ -107,11 +152,18 @@ def predict(embedding: Embedding, scores: list[list[float]]) -> tuple[np.ndarray
     return median, np.where(levels[1:] <= median[:, None], 1 - chances, chances) @ np.diff(levels)
 
 
-def _regress(embedding: Embedding, graded: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Posterior means and variances, solved for the weights so that cost is linear in the answers."""
+def _regress(
+    embedding: WordingPoints, graded: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Posterior means and variances, solved for the graded answers or the weights, whichever are fewer."""
     slopes = np.column_stack([embedding.signs, embedding.merit, np.ones_like(embedding.merit)])
     features = np.hstack([embedding.content, slopes * SLOPE_VARIANCE**0.5])
     own = unshared_part(embedding.content)
+    if len(graded) < features.shape[1]:
+        kernel = features @ features[graded].T
+        mixtures = kernel @ linalg.inv(kernel[graded] + np.diag(NOISE + own[graded]))
+        prior = np.einsum("ij,ij->i", features, features) + own
+        return mixtures @ targets, prior - np.einsum("ij,ij->i", mixtures, kernel)
     weighted = features[graded].T / (NOISE + own[graded])
     covariance = linalg.inv(weighted @ features[graded] + np.eye(features.shape[1]))
     variance = np.einsum("ij,ij->i", features @ covariance, features) + own

@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from math import inf
 
-from django.db.models import QuerySet, TextField, Value
-from django.db.models.functions import MD5, Concat, Trim
+from django.db.models import QuerySet
 
+from clustering.likeness import Likeness
 from peerassess.groups.differences import Span
 from peerassess.groups.overview import GroupedAnswer, GroupView
+from peerassess.groups.ticking import GroupOrder
 from peerassess.reviews.models import StaffScore
 from peerassess.reviews.staff_scores import Origin, effective_scores
+from peerassess.submissions.digests import DIGEST
 from peerassess.submissions.models import Answer
-
-# Case counts: CO is not Co.
-DIGEST = MD5(Concat(Trim("text"), Value("\n"), Trim("attachment_text"), output_field=TextField()))
 
 
 @dataclass
@@ -23,6 +23,8 @@ class AnswerLine:
     """`spans`, `lacking` and `is_near_copy` are filled in only for the lines that are shown."""
 
     entries: list[GroupedAnswer]
+    likeness: Likeness | None = None
+    is_ticked: bool = False
     spans: list[Span] = field(default_factory=list)
     lacking: list[str] = field(default_factory=list)
     is_near_copy: bool = False
@@ -44,9 +46,8 @@ class AnswerLine:
         return self.first.score is None
 
     @property
-    def section(self) -> int | None:
-        """Its subgroup, until it has a score."""
-        return self.first.subgroup or 0 if self.is_waiting else None
+    def is_close(self) -> bool:
+        return self.likeness is not None and self.likeness.is_close
 
 
 def lines_of(entries: Iterable[GroupedAnswer], answers: QuerySet[Answer]) -> list[AnswerLine]:
@@ -60,15 +61,24 @@ def lines_of(entries: Iterable[GroupedAnswer], answers: QuerySet[Answer]) -> lis
     return [AnswerLine(same) for same in alike.values()]
 
 
-def lines_to_skim(group_view: GroupView, answers: QuerySet[Answer]) -> list[AnswerLine]:
-    """Those without a score first, subgroup by subgroup, and within one the commonest wording first."""
-    sizes = Counter(entry.subgroup for entry in group_view.entries)
+def lines_by_likeness(
+    group_view: GroupView, answers: QuerySet[Answer], order: GroupOrder
+) -> list[AnswerLine]:
+    """Those without a score first."""
+    places = {pk: place for place, pk in enumerate(order.likeness)}
+    lines = lines_of(group_view.entries, answers)
+    for line in lines:
+        line.likeness = order.likeness.get(line.first.answer_id)
+        line.is_ticked = all(pk in order.ticked for pk in line.ids)
+    return sorted(lines, key=lambda line: (not line.is_waiting, places.get(line.first.answer_id, inf)))
 
-    def place(line: AnswerLine) -> tuple[float, ...]:
-        subgroup = line.first.subgroup
-        return -line.is_waiting, -sizes[subgroup], subgroup or 0, -len(line.entries), line.first.x or 0
 
-    return sorted(lines_of(group_view.entries, answers), key=place)
+def by_subgroup(lines: list[AnswerLine]) -> list[AnswerLine]:
+    """Those without a score first, the largest subgroup first, and within one as they were."""
+    sizes = Counter(entry.subgroup for line in lines for entry in line.entries)
+    return sorted(
+        lines, key=lambda line: (not line.is_waiting, -sizes[line.first.subgroup], line.first.subgroup or 0)
+    )
 
 
 def twins_by_score(answer: Answer) -> dict[Decimal | None, list[int]]:

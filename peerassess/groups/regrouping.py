@@ -14,6 +14,7 @@ from peerassess.batches import upsert
 from peerassess.groups.arranging import new_group
 from peerassess.groups.locking import lock_workspace
 from peerassess.groups.models import AnswerGroup, GroupPlacement, Workspace
+from peerassess.groups.naming import AS_FOUND
 from peerassess.groups.steps import groups_in_steps
 from peerassess.groups.suggesting import is_stale, request_refresh
 from peerassess.runs.models import Cluster, ClusterPlacement, QuestionRun, Run, RunKind
@@ -39,8 +40,9 @@ def catch_up(question: Question) -> None:
     run = Run.objects.current(question.assignment, RunKind.CLUSTERING)
     if run and run.pk != workspace.run_id:
         _copy_clusters(run, question)
-        workspace.run = run
-        workspace.save(update_fields=["run"])
+        # Edited groups keep their phrases, and get new ones with the next refresh.
+        workspace.run, workspace.arrangement = run, AS_FOUND
+        workspace.save(update_fields=["run", "arrangement"])
     if is_stale(workspace):
         request_refresh(question)
 

@@ -1,28 +1,31 @@
-"""Suggested scores and the order of grading, which a worker refreshes soon after each score by hand.
+"""Suggested scores and the order of grading, which are refreshed right after each score by hand.
 
 Group scores and accepted suggestions teach it nothing: they would be biased or circular.
 """
 
-from collections import Counter, defaultdict
+from zlib import crc32
 
-from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet
+from django.db.models import Avg, Count, Exists, F, FloatField, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 import clustering
-from clustering.phrases import distinctive_phrases
-from clustering.question import normalized
+from clustering.suggestions import suggest_from, vectors_of
+from clustering.vectors import QuestionVectors
 from peerassess.assignments.marks import to_hundredths
 from peerassess.assignments.models import Question
-from peerassess.groups.models import AnswerGroup, GroupPlacement, StoredSuggestion, Workspace
-from peerassess.jobs.attempts import Attempt, send_job
+from peerassess.groups.models import AnswerGroup, StoredSuggestion, Workspace
+from peerassess.groups.naming import arrangement_of, with_new_phrases
+from peerassess.jobs.attempts import Attempt, do_job_now, send_job
 from peerassess.reviews.models import Score, StaffScore
-from peerassess.runs.encoders import encoder_of
+from peerassess.reviews.staff_scores import calibrating_scores
+from peerassess.runs.encoders import encoder_of, why_unavailable
+from peerassess.runs.kept_vectors import KeptVectors
 from peerassess.runs.models import Run
 from peerassess.runs.snapshots import current_inputs
 from peerassess.submissions.models import Answer
 
-# Scores that follow each other within this time share one refresh.
-DEBOUNCE_SECONDS = 2
+# For more answers than this, even a refresh from kept vectors is left to a worker.
+MOST_IN_A_REQUEST = 3000
 
 
 def most_useful_first(question: Question) -> QuerySet[Answer]:
@@ -47,7 +50,10 @@ def basis_of(workspace: Workspace) -> str:
     readable = Answer.objects.in_pool().filter(question=question, is_opaque=False)
     by_peers = Score.objects.counted().filter(answer__question=question)
     tallies = (rows.aggregate(Count("pk"), Max("pk")).values() for rows in (by_hand, readable, by_peers))
-    return " ".join(map(str, [workspace.run_id, *(number for tally in tallies for number in tally)]))
+    revised = by_hand.aggregate(Max("revised_at")).values()
+    wording = Question.objects.values_list("prompt", "reference").get(pk=question)
+    changes = crc32(repr((*revised, *wording)).encode())
+    return " ".join(map(str, [workspace.run_id, *(number for tally in tallies for number in tally), changes]))
 
 
 def is_stale(workspace: Workspace) -> bool:
@@ -55,28 +61,41 @@ def is_stale(workspace: Workspace) -> bool:
 
 
 def request_refresh(question: Question) -> None:
-    """If one is under way, another follows it."""
+    """If one is under way, another follows it, for all the scores given meanwhile."""
     row = Workspace.objects.filter(question=question, run__isnull=False)
     was_idle = row.filter(refresh_asked_at=None).exists()
     if row.update(refresh_asked_at=timezone.now()) and was_idle:
-        send_job("suggestions", question.pk, delay=DEBOUNCE_SECONDS)
+        send_job("suggestions", question.pk)
 
 
 def awaiting_refresh() -> QuerySet[Workspace]:
     return Workspace.objects.filter(refresh_asked_at__isnull=False)
 
 
+def refresh_if_quick(question: Question) -> None:
+    """In this process, if no text need be read. A worker may be slow to hear of it, or busy with a run."""
+    workspace = awaiting_refresh().filter(question=question).select_related("run").first()
+    if workspace is None or workspace.run is None or why_unavailable(workspace.run.method):
+        return
+    if workspace.arrangement == arrangement_of(workspace) and question.answers.count() <= MOST_IN_A_REQUEST:
+        if KeptVectors(workspace.run, question).file.exists():
+            do_job_now("suggestions", question.pk)
+
+
 def work_out_suggestions(attempt: Attempt) -> None:
     row = Workspace.objects.filter(question=attempt.subject_id)
     workspace = row.select_related("question", "run").get()
-    basis, answers = basis_of(workspace), current_inputs(workspace.question).for_clustering()
-    phrases = _phrases_of_edited_groups(workspace.question, answers)
+    basis, arrangement = basis_of(workspace), arrangement_of(workspace)
+    phrases = with_new_phrases(workspace) if arrangement != workspace.arrangement else []
     suggestions, error = None, ""
     if workspace.run and (basis != workspace.basis or workspace.error):
-        suggestions, error = _suggest(workspace.run, answers)
+        try:
+            suggestions = _suggest(workspace.run, workspace.question)
+        except clustering.ClusteringError as cause:
+            error = str(cause)
 
     with attempt.writing():
-        row.update(basis=basis, error=error)
+        row.update(basis=basis, arrangement=arrangement, error=error)
         row.filter(refresh_asked_at=workspace.refresh_asked_at).update(refresh_asked_at=None)
         AnswerGroup.objects.bulk_update(phrases, ["phrases"])
         if suggestions is not None:
@@ -91,35 +110,25 @@ def give_up_refresh(question_id: int, cause: str) -> None:
         row.update(refresh_asked_at=None, basis=basis_of(workspace), error=cause)
 
 
-def _suggest(run: Run, answers: clustering.Question[int]) -> tuple[list[StoredSuggestion] | None, str]:
-    """The new suggestions, or why there are none."""
-    if not answers.staff_scores:
-        return [], ""
-    try:
-        found = clustering.suggest(answers, encoder=encoder_of(run), seed=run.seed)
-    except clustering.ClusteringError as error:
-        return None, str(error)
+def _suggest(run: Run, question: Question) -> list[StoredSuggestion]:
+    by_hand = {answer: float(score) for answer, score in calibrating_scores(question).items()}
+    if not by_hand:
+        return []
+    reviewed = Score.objects.counted().filter(answer__question=question, value__isnull=False)
+    by_peers = dict(reviewed.values_list("answer").annotate(Avg("value", output_field=FloatField())))
+    found = suggest_from(_vectors(run, question), by_hand, by_peers)
     rows = [StoredSuggestion(answer_id=answer, turn=turn) for turn, answer in enumerate(found.grade_next, 1)]
     for row in rows:
         if suggested := found.answers.get(row.answer_id):
             row.value, row.confidence = to_hundredths(suggested.score), suggested.confidence
-    return rows, ""
+            row.similar = list(suggested.similar)
+    return rows
 
 
-def _phrases_of_edited_groups(question: Question, answers: clustering.Question[int]) -> list[AnswerGroup]:
-    """The others keep those that the run found, by which staff have come to know them."""
-    edited = question.groups.filter(is_kept=True, kind=AnswerGroup.Kind.SIMILAR).in_bulk()
-    if not edited:
-        return []
-    wordings: dict[int, Counter[str]] = defaultdict(Counter)
-    for answer, group in GroupPlacement.objects.filter(group__question=question).values_list(
-        "answer", "group"
-    ):
-        if text := normalized(answers.texts.get(answer, "")).casefold():
-            wordings[group][text] += 1
-    found = distinctive_phrases([sorted(counts.items()) for counts in wordings.values()])
-    return [
-        AnswerGroup(pk=pk, phrases=list(each))
-        for pk, each in zip(wordings, found, strict=True)
-        if pk in edited
-    ]
+def _vectors(run: Run, question: Question) -> QuestionVectors[int]:
+    kept = KeptVectors(run, question)
+    if (vectors := kept.load()) is None:
+        answers = current_inputs(question).for_clustering()
+        vectors = vectors_of(answers, encoder=encoder_of(run), seed=run.seed)
+        kept.keep(vectors, answers)
+    return vectors

@@ -45,19 +45,19 @@ def encoder_of(run: Run) -> clustering.Encoder:
     """The encoder that a clustering run uses, with the assignment's cache."""
     if reason := why_unavailable(run.method):
         raise clustering.EncoderUnavailable(reason)
-    cache = _folder(run.assignment_id)
+    cache = vector_folder(run.assignment_id)
     if run.method == FINETUNED:
         return clustering.Encoder(FINETUNED, str(model_folder(run)), cache)
     return _encoder(run.method, cache)
 
 
 def model_folder(run: Run) -> Path:
-    return _folder(run.assignment_id) / f"model-{run.pk}"
+    return vector_folder(run.assignment_id) / f"model-{run.pk}"
 
 
 def delete_unused_models(assignment: Assignment) -> None:
     """A fine-tuned model is large, so only the current run and those under way keep theirs."""
-    folders = set(_folder(assignment.pk).glob("model-*"))
+    folders = set(vector_folder(assignment.pk).glob("model-*"))
     needed = [*assignment.runs.active(), Run.objects.current(assignment, RunKind.CLUSTERING)]
     for folder in folders - {model_folder(run) for run in needed if run}:
         shutil.rmtree(folder, ignore_errors=True)
@@ -65,11 +65,11 @@ def delete_unused_models(assignment: Assignment) -> None:
 
 def delete_vectors(assignment: Assignment) -> None:
     """Remove from the disk all that was derived from the assignment's texts: vectors and trained models."""
-    if (folder := _folder(assignment.pk)).exists():
+    if (folder := vector_folder(assignment.pk)).exists():
         shutil.rmtree(folder)
 
 
-def _folder(assignment_id: int) -> Path:
+def vector_folder(assignment_id: int) -> Path:
     return Path(settings.VECTOR_ROOT) / str(assignment_id)
 
 

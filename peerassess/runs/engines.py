@@ -10,6 +10,7 @@ import clustering
 import grading
 from peerassess.jobs.attempts import Attempt
 from peerassess.runs.encoders import FINETUNED, encoder_of, model_folder
+from peerassess.runs.kept_vectors import KeptVectors
 from peerassess.runs.models import (
     AnswerResult,
     Cluster,
@@ -63,9 +64,12 @@ def cluster_question(
     question_run.answers = len(question.texts)
     if not question.texts:
         return
+    kept = KeptVectors(run, question_run.question)
     found = clustering.cluster(
         question, encoder=encoder_of(run), seed=run.seed, progress=report, **run.parameters
     )
+    if found.vectors:
+        kept.keep(found.vectors, question)
     clusters = {
         group.number: Cluster(
             run_id=question_run.run_id,

@@ -17,6 +17,7 @@ from peerassess.refusals import Refused
 from peerassess.reviews.allocation.loads import shift_loads
 from peerassess.reviews.models import Review, Score, StaffScore
 from peerassess.runs.control import cancel_run
+from peerassess.runs.kept_vectors import delete_vectors_of
 from peerassess.runs.models import Run
 from peerassess.submissions.models import Answer
 
@@ -84,6 +85,7 @@ def _delete_answers(instructor: Membership, question: Question) -> None:
     for run in Run.objects.active().filter(assignment=assignment):
         cancel_run(run, by=instructor)
     question.answers.all().delete()
+    delete_vectors_of(question)
     # Imported work and reviews may have been about this question alone.
     emptied = assignment.reviews.filter(~Exists(Score.objects.filter(review=OuterRef("pk"))))
     emptied = emptied.filter(state=Review.State.FINISHED)

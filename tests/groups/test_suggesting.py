@@ -1,8 +1,7 @@
 import pytest
 
-import clustering
 from peerassess.assignments.marks import plain_mark
-from peerassess.groups import training
+from peerassess.groups import suggesting, training
 from peerassess.groups.models import StoredSuggestion, Workspace
 from peerassess.groups.regrouping import catch_up
 from peerassess.groups.scoring import score_by_hand, score_together
@@ -104,7 +103,7 @@ def test_a_refresh_that_keeps_crashing_rests_until_the_next_score(question, assi
 
 
 def test_a_score_given_during_a_refresh_brings_another(question, assistant, monkeypatch):
-    suggest = clustering.suggest
+    suggest = suggesting.suggest_from
 
     def interrupted(*arguments, **options):
         monkeypatch.undo()
@@ -112,7 +111,7 @@ def test_a_score_given_during_a_refresh_brings_another(question, assistant, monk
         return suggest(*arguments, **options)
 
     score_by_hand(assistant, answer_of(question, RIGHT[0]), plain_mark(10))
-    monkeypatch.setattr(clustering, "suggest", interrupted)
+    monkeypatch.setattr(suggesting, "suggest_from", interrupted)
     do_job_now("suggestions", question.pk)
     assert is_stale(Workspace.objects.get())
     do_job_now("suggestions", question.pk)
@@ -120,13 +119,13 @@ def test_a_score_given_during_a_refresh_brings_another(question, assistant, monk
 
 
 def test_a_refresh_that_an_erasure_overtakes_stores_nothing(question, assistant, monkeypatch):
-    suggest = clustering.suggest
+    suggest = suggesting.suggest_from
 
     def overtaken(*arguments, **options):
         forget_words(question.answers.first(), blank, Names.of([]))
         return suggest(*arguments, **options)
 
-    monkeypatch.setattr(clustering, "suggest", overtaken)
+    monkeypatch.setattr(suggesting, "suggest_from", overtaken)
     teach(assistant, question)
     assert not StoredSuggestion.objects.exists()
 

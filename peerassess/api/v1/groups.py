@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from peerassess.api.fields import IdField, MarkSerializer, ScoreField, Shape
@@ -14,9 +15,16 @@ from peerassess.groups import arranging, scoring, steps
 from peerassess.groups.access import access_group
 from peerassess.groups.locking import MAX_ANSWERS
 from peerassess.groups.models import MAX_NAME_LENGTH, AnswerGroup, StoredSuggestion, WorkspaceStep
-from peerassess.groups.overview import GroupView, overview_of
+from peerassess.groups.overview import GroupView
 from peerassess.groups.suggesting import surest_first
+from peerassess.groups.ticking import OrderedGroup, ordered_groups
 from peerassess.rules import in_assignment
+
+
+class LikenessSerializer(Shape):
+    answer = IdField()
+    likeness = serializers.FloatField(help_text="From 0 to 1: how much of its wording it shares.")
+    is_close = serializers.BooleanField(help_text="It differs only by a few words more or fewer.")
 
 
 class GroupSerializer(Shape):
@@ -24,7 +32,7 @@ class GroupSerializer(Shape):
 
     id = IdField(source="group.pk", allow_null=True)
     kind = serializers.ChoiceField(AnswerGroup.Kind.values, source="group.kind", allow_null=True)
-    name = serializers.CharField(source="group", allow_null=True, help_text="Else its telling phrases.")
+    name = serializers.CharField(source="group", allow_null=True, help_text="Else its most telling phrase.")
     answers = serializers.SerializerMethodField()
     typical = IdField(
         source="typical_id", allow_null=True, help_text="The answer that stands for the others."
@@ -33,9 +41,30 @@ class GroupSerializer(Shape):
     staff_mean = serializers.FloatField(allow_null=True)
     peer_mean = serializers.FloatField(allow_null=True)
     looks_mistaken = serializers.BooleanField(help_text="It may be a shared misconception.")
+    compared_with = IdField(
+        source="order.compared_with",
+        allow_null=True,
+        help_text="The typical answer or, once none close to that waits for a score, the commonest that does.",
+    )
+    by_likeness = serializers.SerializerMethodField(
+        help_text="The readable answers: those close to `compared_with`, then the rest, the most alike first."
+    )
+    ticked = serializers.SerializerMethodField(
+        help_text="Those that start ticked for one score: close, without a score, and not left out before."
+    )
 
     def get_answers(self, group_view: GroupView) -> list[int]:
         return [entry.answer_id for entry in group_view.entries]
+
+    @extend_schema_field(LikenessSerializer(many=True))
+    def get_by_likeness(self, group_view: OrderedGroup) -> list[dict[str, Any]]:
+        return [
+            {"answer": pk, "likeness": round(each.share, 3), "is_close": each.is_close}
+            for pk, each in group_view.order.likeness.items()
+        ]
+
+    def get_ticked(self, group_view: OrderedGroup) -> list[int]:
+        return [pk for pk in group_view.order.likeness if pk in group_view.order.ticked]
 
 
 class SelectionSerializer(Shape):
@@ -74,9 +103,9 @@ class StepSerializer(Shape):
 
 
 @operation(in_assignment(STAFF), lists=GroupSerializer)
-def list_groups(staff: Membership, assignment: Assignment, question_id: int) -> list[GroupView]:
+def list_groups(staff: Membership, assignment: Assignment, question_id: int) -> list[OrderedGroup]:
     """A few seconds after a clustering run, they are its groups, apart from those that staff arranged."""
-    return overview_of(access_question(assignment, question_id)).group_views
+    return ordered_groups(access_question(assignment, question_id))
 
 
 @operation(in_assignment(STAFF), takes=NewGroupSerializer, gives=StepSerializer, status=201)
@@ -105,7 +134,10 @@ def move_answers(
 def score_together(
     staff: Membership, assignment: Assignment, question_id: int, data: dict[str, Any]
 ) -> WorkspaceStep:
-    """One mark for a group's answers. You list them, so that no newcomer is scored unseen."""
+    """One mark for a group's answers. You list them, so that no newcomer is scored unseen.
+
+    A whole group seldom deserves one score. Begin with its `ticked`, and read the others first.
+    """
     question, answers = access_question(assignment, question_id), data["answers"]
     mark, replacing = make_mark(question, **data["mark"]), answers if data["replace"] else ()
     return scoring.score_together(staff, question, answers, mark, replacing=replacing).step

@@ -2,8 +2,10 @@
 
 const boxesIn = (scope, selector = "") => [...document.querySelectorAll(`${scope} [data-count]${selector}`)];
 const answersIn = (boxes) => boxes.reduce((sum, box) => sum + Number(box.dataset.count), 0);
+// The box of a suggestion also has its score, and counts as one.
+const idsIn = (value) => (value.includes(":") ? [value] : value.split(",").filter(Boolean));
 
-// By value, the boxes that the reader changed. Opening an answer, searching or paging forgets none.
+// By answer, what the reader changed. Opening an answer, searching or paging forgets none.
 const choices = new Map();
 
 export const forgetTicks = () => choices.clear();
@@ -15,25 +17,49 @@ function governedBy(master) {
 }
 
 export function restoreTicks() {
-  for (const box of boxesIn("#lines")) box.checked = choices.get(box.value) ?? box.checked;
+  for (const box of boxesIn("#lines")) box.checked = choices.get(idsIn(box.value)[0]) ?? box.checked;
+  countTicks();
+}
+
+function choose(box, checked) {
+  box.checked = checked;
+  for (const id of idsIn(box.value)) choices.set(id, checked);
+}
+
+// One box stands for what is ticked on the other pages of a long group.
+function gatherOtherPages() {
+  const box = document.getElementById("elsewhere");
+  if (!box) return 0;
+  const close = new Set(idsIn(box.dataset.close));
+  const all = [...idsIn(box.dataset.before), ...idsIn(box.dataset.after)];
+  const ticked = all.filter((id) => choices.get(id) ?? close.has(id));
+  box.value = ticked.join();
+  box.dataset.count = ticked.length;
+  box.closest("[data-if-elsewhere]").hidden = !ticked.length;
+  // Those that the reader unticked there are sent too, so that they stay unticked after the score.
+  document.getElementById("unticked").value = [...close].filter((id) => choices.get(id) === false).join();
+  return ticked.length;
+}
+
+// From the top of the group, on whichever page. What staff left out before stays out.
+function tickDownTo(last) {
+  const boxes = boxesIn("#lines", "[name=answers]");
+  const end = boxes.indexOf(last);
+  boxes.forEach((box, place) => choose(box, place === end || (place < end && !("leftOut" in box.dataset))));
   const elsewhere = document.getElementById("elsewhere");
-  // Those unticked on another page of a group are sent too, so that they stay unticked after the score.
-  const inGroups = [...choices].filter(([value]) => !value.includes(":"));
-  const unticked = new Set(inGroups.flatMap(([value, checked]) => (checked ? [] : value.split(","))));
-  document.getElementById("unticked")?.setAttribute("value", [...unticked].join());
   if (elsewhere) {
-    const ids = elsewhere.value.split(",").filter((id) => !unticked.has(id));
-    elsewhere.value = ids.join();
-    elsewhere.dataset.count = ids.length;
+    for (const id of idsIn(elsewhere.dataset.before)) choices.set(id, true);
+    for (const id of idsIn(elsewhere.dataset.after)) choices.set(id, false);
+    elsewhere.checked = Boolean(elsewhere.dataset.before);
   }
   countTicks();
 }
 
 function countTicks() {
+  const elsewhere = gatherOtherPages();
   const waiting = answersIn(boxesIn("#workspace", "[name=answers]:checked"));
   const scored = answersIn(boxesIn("#workspace", "[name=scored]:checked"));
   const replaces = document.querySelector("[name=replace]")?.checked;
-  const elsewhere = Number(document.getElementById("elsewhere")?.dataset.count);
   const counts = { ticked: waiting + scored, scored, elsewhere, given: waiting + (replaces ? scored : 0) };
 
   for (const label of document.querySelectorAll("[data-counts]")) {
@@ -54,9 +80,10 @@ function countTicks() {
 document.addEventListener("change", ({ target }) => {
   let changed = target.matches("#lines [data-count]") ? [target] : [];
   if (target.dataset.ticks) changed = target.checked ? governedBy(target) : boxesIn(target.dataset.ticks);
-  for (const box of changed) {
-    box.checked = target.checked;
-    choices.set(box.value, box.checked);
-  }
+  for (const box of changed) choose(box, target.checked);
   countTicks();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-ticks-down]")) tickDownTo(target.closest("[data-line]").querySelector("[data-count]"));
 });

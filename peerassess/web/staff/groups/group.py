@@ -1,7 +1,7 @@
-"""One group: skim its answers, untick the odd ones, and give the rest one score."""
+"""One group: skim its answers from the most typical down, and give those that are ticked one score."""
 
-from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -13,10 +13,11 @@ from peerassess.assignments.access import access_question
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
-from peerassess.groups.lines import AnswerLine, lines_to_skim
+from peerassess.groups.lines import AnswerLine, by_subgroup, lines_by_likeness
 from peerassess.groups.models import MAX_NAME_LENGTH, AnswerGroup, Unticked
 from peerassess.groups.overview import overview_of
 from peerassess.groups.scoring import comments_to_reuse, score_together
+from peerassess.groups.ticking import beginnings_of, order_of
 from peerassess.groups.unticking import keep_unticked, unticked_in
 from peerassess.web.lists import page_of, searched
 from peerassess.web.marking import MarkForm
@@ -42,12 +43,17 @@ def group_page(
         return common.to(question)
 
     answers = question.answers.filter(group_placement__group=group_id) if group_id else question.answers.all()
-    lines = lines_to_skim(group_view, searched(request, answers, "text", "attachment_text"))
-    page = page_of(request, lines, LINES_A_PAGE)
-    elsewhere = lines[: max(0, page.start_index() - 1)] + lines[page.end_index() :]
-    subgroups = Counter(line.first.subgroup for line in lines if line.is_waiting)
-    place = overview.group_views.index(group_view)
     unticked = unticked_in(question, Unticked.Place.GROUP)
+    order = order_of(group_view, beginnings_of(answers), unticked)
+    lines = lines_by_likeness(group_view, searched(request, answers, "text", "attachment_text"), order)
+    subgroups = {line.first.subgroup for line in lines if line.is_waiting}
+    has_subgroups = group_view.is_alike and len(subgroups) > 1
+    shows_subgroups = has_subgroups and request.GET.get("by") == "subgroup"
+    if shows_subgroups:
+        lines = by_subgroup(lines)
+    page = page_of(request, lines, LINES_A_PAGE)
+    before, after = lines[: max(0, page.start_index() - 1)], lines[page.end_index() :]
+    place = overview.group_views.index(group_view)
     return common.show(
         request,
         "group",
@@ -55,11 +61,16 @@ def group_page(
         overview,
         group_view=group_view,
         page=page,
-        typical=fill_in(request, question, page, group_view.typical_id),
-        has_subgroups=group_view.is_alike and len(subgroups) > 1,
+        typical=fill_in(request, question, page, order.compared_with),
+        is_first_typical=order.compared_with == group_view.typical_id,
+        sections=_sections(page, shows_subgroups),
+        has_subgroups=has_subgroups,
+        shows_subgroups=shows_subgroups,
         unticked=unticked,
-        shown=_scorable(page),
-        elsewhere=[pk for pk in _scorable(elsewhere) if pk not in unticked],
+        shown=_ticked(page),
+        elsewhere=_ticked(before + after),
+        before=[pk for pk in _scorable(before) if pk not in unticked],
+        after=[pk for pk in _scorable(after) if pk not in unticked],
         within=group_id or common.UNGROUPED,
         has_other_groups=any(other.group and other is not group_view for other in overview.group_views),
         has_aside=any(
@@ -94,6 +105,17 @@ def score(request: Request, member: Membership, assignment: Assignment, question
             request, question, overview, overview.group_views.index(group_view) if group_view else 0
         ),
     )
+
+
+def _sections(lines: Iterable[AnswerLine], shows_subgroups: bool) -> list[list[AnswerLine]]:
+    def section(line: AnswerLine) -> object:
+        return (line.first.subgroup or 0 if shows_subgroups else line.is_close) if line.is_waiting else None
+
+    return [list(alike) for _section, alike in groupby(lines, section)]
+
+
+def _ticked(lines: Iterable[AnswerLine]) -> list[int]:
+    return [pk for line in lines if line.is_ticked for pk in line.ids]
 
 
 def _scorable(lines: Iterable[AnswerLine]) -> list[int]:

@@ -17,6 +17,7 @@ from peerassess.courses.models import Membership
 from peerassess.groups.models import Workspace
 from peerassess.groups.overview import overview_of
 from peerassess.groups.regrouping import catch_up
+from peerassess.groups.suggesting import refresh_if_quick
 from peerassess.groups.training import answers_to_train_on
 from peerassess.groups.visits import colleagues_by_group, visit
 from peerassess.refusals import Refused
@@ -67,6 +68,7 @@ def poll(request: Request, member: Membership, assignment: Assignment, question_
     """An open page says where its reader is and what it shows, and hears if that has changed."""
     question = access_question(assignment, question_id)
     catch_up(question)
+    refresh_if_quick(question)
     visit(member, question, posted_id(request, "group"))
     response = HttpResponse(status=204)
     if "state" in request.POST and request.POST["state"] != _state(member, question):
@@ -109,7 +111,9 @@ def _state(member: Membership, question: Question) -> str:
     run = _latest_run(question.assignment)
     marks = [
         run and (run.pk, run.state, round(getattr(run, "progress", 0), 2)),
-        Workspace.objects.filter(question=question, run__isnull=False).values_list("run", "basis").first(),
+        Workspace.objects.filter(question=question, run__isnull=False)
+        .values_list("run", "basis", "arrangement")
+        .first(),
         *StaffScore.objects.filter(answer__question=question).aggregate(Count("pk"), Max("pk")).values(),
         *question.steps.aggregate(Max("pk")).values(),
         question.answers.to_grade().count(),
