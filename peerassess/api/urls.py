@@ -14,7 +14,15 @@ from peerassess.rules import PUBLIC
 
 MODULES = [
     *("account", "courses", "roster", "merging", "imports", "assignments", "questions"),
-    *("my_work", "kept_texts", "my_reviews", "my_result", "attachments", "question_files"),
+    *(
+        "my_work",
+        "kept_texts",
+        "my_reviews",
+        "passage_comments",
+        "my_result",
+        "attachments",
+        "question_files",
+    ),
     *("submissions", "moving", "reviews", "runs", "groups", "grades", "appeals", "admin"),
     *("gradebook", "insight"),
 ]

@@ -3,12 +3,16 @@ from django.shortcuts import get_object_or_404
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.reviews.models import Example, Flag, Rating, Review, Separation
-from peerassess.submissions.models import Submission
+from peerassess.submissions.models import Answer, Submission
 
 
 def access_own_review(grader: Membership, assignment: Assignment, public_id: str) -> Review:
     reviews = assignment.reviews.select_related("submission")
     return get_object_or_404(reviews, grader=grader, public_id=public_id)
+
+
+def access_reviewed_answer(review: Review, question_id: int) -> Answer:
+    return get_object_or_404(review.submission.answers.defer("attachment_text"), question=question_id)
 
 
 def access_received_review(author: Membership, assignment: Assignment, public_id: str) -> Review:

@@ -88,12 +88,7 @@ def review_view_for(member: Membership, review: Review) -> ReviewView:
     """The work and the marks so far. Whoever gets this may also read the questions' reference answers."""
     ratings = {} if review.is_unfinished else ratings_received(member, review.assignment)
     own, closed = OwnReview.of(review, ratings.get(review.public_id)), barrier(member, review.assignment)
-    if closed == Barrier.OWN_WORK_OPEN:
-        raise Refused(closed.label)
-    if own.status == ReviewStatus.UNOPENED:
-        raise Refused(_("Open this review from your list first."))
-    if not own.is_readable:
-        raise Refused(_("This work is no longer yours to review. That does not count against you."))
+    refuse_unless_readable(review, closed)
     review.submission.assignment = review.assignment
     shown = (answers_for_author if own.is_self_assessment else answers_for_peer)(review.submission)
     marks = {} if review.is_unfinished else marks_of(review)
@@ -107,6 +102,17 @@ def review_view_for(member: Membership, review: Review) -> ReviewView:
 
     is_editable = not closed and own.status != ReviewStatus.EXCLUDED
     return ReviewView(own, tuple(map(to_review, questions)), is_editable, words_needed(review))
+
+
+def refuse_unless_readable(review: Review, closed: Barrier | None) -> None:
+    """`closed` is its grader's barrier."""
+    own = OwnReview.of(review)
+    if closed == Barrier.OWN_WORK_OPEN:
+        raise Refused(closed.label)
+    if own.status == ReviewStatus.UNOPENED:
+        raise Refused(_("Open this review from your list first."))
+    if not own.is_readable:
+        raise Refused(_("This work is no longer yours to review. That does not count against you."))
 
 
 def marks_of(review: Review) -> dict[int, Mark]:

@@ -85,7 +85,7 @@ def finish_review(
         raise Refused(_("There is a score for a question that this work does not have."))
     comments = checked_comments(review, asked or {})
     with transaction.atomic():
-        held = _lock(member, review)
+        held = lock_review(member, review)
         held.assignment = review.assignment
         texts = comments_in(review, marks, asked or {})
         refuse_too_few_words(held, different_words(texts))
@@ -145,7 +145,7 @@ def decline_review(member: Membership, review: Review, reason: str) -> None:
     begin_reviewing(member, review.assignment)
     reason = checked_reason(reason)
     with transaction.atomic():
-        held = _lock(member, review)
+        held = lock_review(member, review)
         if held.kind != Review.Kind.PEER or not held.is_unfinished:
             raise Conflict(_("You can report work only before you finish its peer review."))
         if held.decline_resolved_at:
@@ -190,7 +190,8 @@ def _score(review: Review, answer: Answer, marks: Mapping[int, Mark]) -> Score:
     )
 
 
-def _lock(member: Membership, review: Review) -> Review:
+def lock_review(member: Membership, review: Review) -> Review:
+    """The row as it is now, or a refusal if its grader may not change it."""
     grader = lock_grader(member)
     held = Review.objects.select_for_update(no_key=True).filter(pk=review.pk, grader=grader).first()
     if held is None or held.is_unopened:

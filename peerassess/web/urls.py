@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("peerassess.web.home")),
     path("", include("peerassess.web.attachments")),
     path("", include("peerassess.web.question_files")),
+    path("", include("peerassess.web.passage_comments")),
     path("", include(routes_in("peerassess.web.student"))),
     path("", include("peerassess.web.health")),
     path("", include("peerassess.web.joining")),

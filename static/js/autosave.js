@@ -1,55 +1,11 @@
 // Saves every <form data-autosave="URL"> as it is typed. Until the server has the text, local storage does.
 // The markup is components/autosave.html. The server does the merging: see web/autosave.py.
 
-const PAUSE = 1000;
-const LONGEST_PAUSE = 8000;
+import { leftovers, LONGEST_PAUSE, PAUSE, post, replaceText, RETRY } from "./posting.js";
+
 const PAUSE_WHEN_CLOSED = 60000;
-const RETRY = 5000;
-const TIMEOUT = 15000;
 
 const storagePrefix = (writer, address) => `autosave ${writer} ${address} `;
-
-// What tabs have left in this browser without the server's word that it is safe.
-function leftovers(prefix) {
-  try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
-    return keys.map((key) => [key, JSON.parse(localStorage.getItem(key))]);
-  } catch {
-    return [];
-  }
-}
-
-async function post(address, fields) {
-  // Signing in again, in any tab, changes the token.
-  const tokens = [...document.getElementsByName("csrfmiddlewaretoken")];
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? tokens[0].value;
-  for (const field of tokens) field.value = token;
-  try {
-    const response = await fetch(address, {
-      method: "POST",
-      body: new URLSearchParams({ ...fields, csrfmiddlewaretoken: token }),
-      headers: { Accept: "application/json, text/plain" },
-      redirect: "manual",
-      signal: AbortSignal.timeout(TIMEOUT),
-    });
-    const [{ status }, type] = [response, response.headers.get("Content-Type")];
-    if (response.type === "opaqueredirect") return { status: 403 };
-    if (type === "application/json") return { status, ...(await response.json()) };
-    return status === 400 && type.startsWith("text/plain") ? { error: await response.text() } : { status };
-  } catch {
-    return {};
-  }
-}
-
-// Replaces only what differs, so that the caret stays with the words that it was at.
-function replaceText(area, text) {
-  const old = area.value;
-  let [head, tail] = [0, 0];
-  while (head < old.length && old[head] === text[head]) head++;
-  while (tail < Math.min(old.length, text.length) - head && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  area.setRangeText(text.slice(head, text.length - tail), head, old.length - tail, "preserve");
-  area.dispatchEvent(new Event("change"));
-}
 
 // Not its value now: on a slow connection, people type before this script has arrived.
 function asServed(field) {
@@ -73,7 +29,7 @@ class Autosave {
     // The notice beside each field that is in conflict. Such a field waits, while the others are saved.
     this.conflicts = new Map();
 
-    form.addEventListener("input", () => this.changed());
+    form.addEventListener("input", ({ target }) => target.closest(".comment") || this.changed());
     form.addEventListener("submit", (event) => this.submitting(event));
     this.aside.querySelector("button").addEventListener("click", () => this.setAside(""));
     addEventListener("online", () => this.save());

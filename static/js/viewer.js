@@ -48,6 +48,14 @@ function addSwitch(control) {
 
 document.querySelectorAll(".viewer-switch").forEach(addSwitch);
 
+// Only pages with comments on passages load their script.
+async function placeComments() {
+  if (document.querySelector(".commented")) (await import("./comments.js")).placeComments();
+}
+
+placeComments();
+document.addEventListener("htmx:load", placeComments);
+
 // On the document, since staff pages swap answers in.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-zoom]");

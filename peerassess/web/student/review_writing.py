@@ -34,6 +34,7 @@ from peerassess.reviews.writing import (
 )
 from peerassess.web.autosave import autosaved, posted_bases, posted_revision
 from peerassess.web.forms import posted
+from peerassess.web.passage_comments import reviewer_margins
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.student.review_form import ReviewForm
 
@@ -76,10 +77,14 @@ def write(request: Request, member: Membership, assignment: Assignment, review_i
         messages.warning(request, str(refusal))
         return redirect("reviews", assignment.public_id)
     required = required_topics(review)
+    margins = reviewer_margins(request, review, review_view.is_editable)
     context = {
         "review_view": review_view,
         "revision_view": revision_for_reviewer(review),
-        "answers": [(each, _form(request, review, each, required)) for each in review_view.answers],
+        "answers": [
+            (each, _form(request, review, each, required), margins[each.question.pk])
+            for each in review_view.answers
+        ],
         "revision": revision,
         "base": request.POST.get("base", ""),
         "has_draft": bool(review.draft),

@@ -24,6 +24,7 @@ from peerassess.submissions.display import answer_for_staff
 from peerassess.submissions.models import Answer
 from peerassess.web.forms import refusals_on
 from peerassess.web.marking import shown_score
+from peerassess.web.passage_comments import staff_margin
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.queue_session import byline, hides_names, move_on
 from peerassess.web.staff.groups.common import report
@@ -70,6 +71,7 @@ def answer_context(request: Request, answer: Answer) -> dict[str, Any]:
     return {
         "answer": answer,
         "shown": answer_for_staff(answer, masked=hides_names(request)),
+        "margin": staff_margin(request, answer, [each.review for each in evidence.opinions]),
         "byline": byline(request, answer.submission),
         "hides_names": hides_names(request),
         "evidence": evidence,
