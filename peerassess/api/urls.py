@@ -13,7 +13,7 @@ from peerassess.api.errors import as_error
 from peerassess.rules import PUBLIC
 
 MODULES = [
-    *("account", "courses", "roster", "merging", "imports", "assignments", "questions"),
+    *("account", "courses", "roster", "merging", "imports", "assignments", "revisions", "questions"),
     *(
         "my_work",
         "kept_texts",

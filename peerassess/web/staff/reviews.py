@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import INSTRUCTORS, STAFF, access_member
 from peerassess.courses.models import Membership
+from peerassess.grades.revision_view import revision_for_staff
 from peerassess.reviews import moderation
 from peerassess.reviews.access import access_flag, access_rating, access_review
 from peerassess.reviews.allocation.manual_allocation import cancel_review
@@ -93,6 +94,7 @@ def read(request: Request, member: Membership, assignment: Assignment, review_id
             (
                 each,
                 answer_for_staff(each),
+                revision_for_staff(each),
                 marks.get(each.question_id),
                 {topic: text for topic, text in asked.items() if topic.question_id == each.question_id},
             )

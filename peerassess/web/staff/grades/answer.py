@@ -15,6 +15,7 @@ from peerassess.courses.models import Membership
 from peerassess.grades.claims import holder_of
 from peerassess.grades.evidence import confirm_estimate, evidence_on
 from peerassess.grades.queue import QueueReason, waiting
+from peerassess.grades.revision_view import revision_for_staff
 from peerassess.groups.lines import twins_by_score, twins_scored
 from peerassess.groups.scoring import score_by_hand
 from peerassess.reviews.models import Flag
@@ -72,6 +73,7 @@ def answer_context(request: Request, answer: Answer) -> dict[str, Any]:
         "answer": answer,
         "shown": answer_for_staff(answer, masked=hides_names(request)),
         "margin": staff_margin(request, answer, [each.review for each in evidence.opinions]),
+        "revision_view": revision_for_staff(answer, masked=hides_names(request)),
         "byline": byline(request, answer.submission),
         "hides_names": hides_names(request),
         "evidence": evidence,

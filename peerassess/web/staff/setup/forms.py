@@ -56,7 +56,8 @@ HELP = {
         "reviews say. Without it, the round stays out of the gradebook."
     ),
     "same_reviewers": _(
-        "They can best judge what has improved. Others step in where someone is missing, or may not review that work."
+        "They can best judge what has improved. Others step in where someone is missing, or may not review "
+        "that work."
     ),
     "practice": _("It applies once you have added examples to practise on."),
     "self_assessment": _("It never enters the grade."),
