@@ -10,6 +10,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from peerassess.assignments.items import MAX_ITEMS
 from peerassess.assignments.marks import MAX_COMMENT_LENGTH
 from peerassess.assignments.rubrics import MAX_CRITERIA
 from peerassess.fields import MAX_SCORE
@@ -97,6 +98,12 @@ class MarkSerializer(Shape):
     levels = serializers.ListField(child=IdField(), max_length=MAX_CRITERIA, required=False)
     value = ScoreField(required=False, allow_null=True)
     comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, required=False)
+
+
+class StaffMarkSerializer(MarkSerializer):
+    """Staff may also tick `items`. Then those decide the `value`, counting from the `levels` if there are any."""
+
+    items = serializers.ListField(child=IdField(), max_length=MAX_ITEMS, required=False)
 
 
 class QuestionMarkSerializer(MarkSerializer):

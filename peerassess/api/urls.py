@@ -23,7 +23,7 @@ MODULES = [
         "attachments",
         "question_files",
     ),
-    *("submissions", "moving", "reviews", "runs", "groups", "grades", "appeals", "admin"),
+    *("submissions", "moving", "reviews", "runs", "groups", "rubric_items", "grades", "appeals", "admin"),
     *("gradebook", "insight"),
 ]
 

@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from decimal import Decimal
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
@@ -30,6 +31,7 @@ from peerassess.runs.schedules import add_schedule
 from peerassess.submissions.attachments import attach
 from peerassess.submissions.handing_in import hand_in
 from peerassess.submissions.kept_texts import keep_late_text
+from peerassess.workflows.item_changes import add_item, change_item
 from peerassess.workflows.moving import plan_move
 from peerassess.workflows.question_files import upload_question_file
 from peerassess.workflows.timing import extend_by_days
@@ -90,6 +92,7 @@ class World:
         self.callers = {role: Caller(person) for role, person in people.items()}
         self.calls = self._people() | self._set_up() | self._handing_in() | self._reviewing()
         self.calls |= self._late_texts() | self._moving() | self._grading() | self._grouping()
+        self.calls |= self._items()
         self.calls |= self._insight()
 
     def _people(self):
@@ -366,6 +369,21 @@ class World:
             "accept_suggestions": Call("assistant", asked, {"suggestions": accepted}),
             "undo_step": Call("assistant", asked | {"step_id": steps[1].pk}),
             "redo_step": Call("assistant", asked | {"step_id": taken_back.pk}),
+        }
+
+    def _items(self):
+        question = self.released.questions.get()
+        item = add_item(self.assistant, question, "Omits consistency", Decimal(-2))
+        change = change_item(self.assistant, item, points=Decimal(-1))
+        asked = {"assignment_id": self.released.public_id, "question_id": question.pk}
+        return {
+            "list_items": Call("assistant", asked),
+            "add_item": Call("assistant", asked, {"text": "No units", "points": -0.5}),
+            "change_item": Call("assistant", asked | {"item_id": item.pk}, {"text": "Vague", "points": -3}),
+            "delete_item": Call("assistant", asked | {"item_id": item.pk}),
+            "change_question_points": Call("assistant", asked, {"points": 4, "items_start": "zero"}),
+            "list_item_changes": Call("assistant", asked),
+            "undo_item_change": Call("assistant", asked | {"change_id": change.pk}),
         }
 
 

@@ -1,6 +1,7 @@
 """A course with something on every page, in which each student carries an identity that could leak."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from peerassess.accounts import links
 from peerassess.accounts.tokens import issue_token
+from peerassess.assignments.items import ItemRubric
 from peerassess.assignments.marks import rubric_mark
 from peerassess.grades.appeals import raise_appeal
 from peerassess.grades.models import GradeComponent
@@ -31,6 +33,7 @@ from peerassess.runs.execution import execute
 from peerassess.runs.schedules import add_schedule
 from peerassess.submissions.attachments import attach
 from peerassess.submissions.handing_in import hand_in
+from peerassess.workflows.item_changes import add_item, change_item
 from peerassess.workflows.question_files import upload_question_file
 from tests.factories import make_assignment, make_course, make_member, make_user
 from tests.grades.classes import release
@@ -121,7 +124,14 @@ class FullCourse:
                 self._review(grader, assignment)
         question = assignment.questions.get()
         for level, answer in enumerate(question.answers.order_by("pk")[1:4]):
-            score_answer(self.instructor, answer, _mark(question, level, "See the notes."))
+            mark = _mark(question, level, "See the notes.")
+            score_answer(self.instructor, answer, mark)
+        item = add_item(self.instructor, question, "Omits consistency", Decimal(-2))
+        question.refresh_from_db()
+        score_answer(
+            self.instructor, answer, ItemRubric.of(question).mark(mark.levels, [item.pk], mark.comment)
+        )
+        change_item(self.instructor, item, points=Decimal(-1))
         for kind in ("clustering", "grading"):
             execute(start_run(assignment, kind))
         regrouping.catch_up(question)

@@ -5,6 +5,7 @@ from itertools import product
 
 from django.urls import URLResolver, get_resolver, reverse
 
+from peerassess.assignments.models import ItemChange, RubricItem
 from peerassess.groups.models import AnswerGroup
 from peerassess.reviews.models import Example, Flag
 from peerassess.runs.models import Schedule
@@ -72,6 +73,7 @@ def _values(full, assignment):
         "appeal_id": ids(assignment.appeals),
         "assignment_id": [assignment.public_id],
         "attachment_id": ids(Attachment.objects.filter(question__in=questions), "public_id"),
+        "change_id": ids(ItemChange.objects.filter(question__in=questions)),
         "course_id": [full.course.public_id],
         "enrolment_id": ids(full.connection.enrolments),
         "example_id": ids(Example.objects.filter(question__in=questions), "public_id"),
@@ -80,6 +82,7 @@ def _values(full, assignment):
         "flag_id": ids(Flag.objects.filter(review__assignment=assignment)),
         "group_id": ids(AnswerGroup.objects.filter(question__in=questions)),
         "import_id": [full.pending_import.pk],
+        "item_id": ids(RubricItem.objects.filter(question__in=questions)),
         "join_code": [full.course.join_code],
         "link_id": ids(full.connection.links),
         "member_id": [full.student.pk, full.applicant.pk, full.unclaimed.pk],

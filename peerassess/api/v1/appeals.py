@@ -4,9 +4,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from peerassess.api.fields import IdField, MarkSerializer, ModelShape, ReasonField, ScoreField, Shape
+from peerassess.api.fields import IdField, ModelShape, ReasonField, ScoreField, Shape, StaffMarkSerializer
 from peerassess.api.operations import ASSIGNMENT, operation, route
-from peerassess.assignments.marks import make_mark
+from peerassess.assignments.items import staff_mark
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import INSTRUCTORS
 from peerassess.courses.models import Membership
@@ -40,7 +40,7 @@ class DecisionSerializer(Shape):
     """With a reply alone, the grade stands."""
 
     reply = ReasonField()
-    mark = MarkSerializer(required=False, help_text="A new score, for an appeal about an answer.")
+    mark = StaffMarkSerializer(required=False, help_text="A new score, for an appeal about an answer.")
     grade = NewGradeSerializer(required=False, help_text="A new grade, for any other appeal.")
     lifts_overrides = serializers.BooleanField(
         default=False, help_text="Remove the overrides that would keep the final grade as it is."
@@ -62,7 +62,7 @@ def decide_appeal(
     if mark is None and grade is None:
         appeals.uphold_grade(instructor, appeal, data["reply"])
     elif appeal.answer and grade is None:
-        appeals.rescore_on_appeal(instructor, appeal, make_mark(appeal.answer.question, **mark), **data)
+        appeals.rescore_on_appeal(instructor, appeal, staff_mark(appeal.answer.question, **mark), **data)
     elif not appeal.answer and mark is None:
         appeals.override_on_appeal(instructor, appeal, GradeComponent(grade["part"]), grade["value"], **data)
     else:

@@ -1,13 +1,13 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from peerassess.api.fields import IdField, MarkSerializer, ScoreField, Shape
+from peerassess.api.fields import IdField, ScoreField, Shape, StaffMarkSerializer
+from peerassess.api.formats import Rows
 from peerassess.api.operations import ASSIGNMENT, QUESTION, operation, route
 from peerassess.assignments.access import access_question
-from peerassess.assignments.marks import make_mark
+from peerassess.assignments.items import MAX_ITEMS, ItemRubric, staff_mark
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
@@ -16,6 +16,7 @@ from peerassess.groups.access import access_group
 from peerassess.groups.locking import MAX_ANSWERS
 from peerassess.groups.models import MAX_NAME_LENGTH, AnswerGroup, StoredSuggestion, WorkspaceStep
 from peerassess.groups.overview import GroupView
+from peerassess.groups.suggested_items import suggested_marks
 from peerassess.groups.suggesting import surest_first
 from peerassess.groups.ticking import OrderedGroup, ordered_groups
 from peerassess.rules import in_assignment
@@ -80,13 +81,19 @@ class NewGroupSerializer(SelectionSerializer, GroupNameSerializer):
 
 
 class SharedMarkSerializer(SelectionSerializer):
-    mark = MarkSerializer()
+    mark = StaffMarkSerializer()
     replace = serializers.BooleanField(default=False, help_text="Also score those that have a staff score.")
 
 
 class SuggestionSerializer(Shape):
     answer = IdField(source="answer_id")
     value = ScoreField()
+    items = serializers.ListField(
+        child=IdField(),
+        max_length=MAX_ITEMS,
+        required=False,
+        help_text="The rubric items of the most similar answer with that score. Accepting stores them.",
+    )
     confidence = serializers.FloatField(read_only=True)
 
 
@@ -139,16 +146,21 @@ def score_together(
     A whole group seldom deserves one score. Begin with its `ticked`, and read the others first.
     """
     question, answers = access_question(assignment, question_id), data["answers"]
-    mark, replacing = make_mark(question, **data["mark"]), answers if data["replace"] else ()
+    mark, replacing = staff_mark(question, **data["mark"]), answers if data["replace"] else ()
     return scoring.score_together(staff, question, answers, mark, replacing=replacing).step
 
 
 @operation(in_assignment(STAFF), lists=SuggestionSerializer)
-def list_suggestions(
-    staff: Membership, assignment: Assignment, question_id: int
-) -> QuerySet[StoredSuggestion]:
+def list_suggestions(staff: Membership, assignment: Assignment, question_id: int) -> Rows:
     """For answers without a staff score, the surest first. A worker refreshes them after `score_answer`."""
-    return surest_first(access_question(assignment, question_id))
+    question = access_question(assignment, question_id)
+
+    def with_items(page: list[StoredSuggestion]) -> list[dict[str, Any]]:
+        stored = StoredSuggestion.objects.filter(answer__in=[each.answer_id for each in page])
+        items = {pk: mark.items for pk, mark in suggested_marks(ItemRubric.of(question), stored).items()}
+        return [vars(each) | {"items": items.get(each.answer_id, ())} for each in page]
+
+    return Rows(surest_first(question), with_items)
 
 
 @operation(in_assignment(STAFF), takes=AcceptanceSerializer, gives=StepSerializer)
@@ -157,7 +169,8 @@ def accept_suggestions(
 ) -> WorkspaceStep:
     """They become your scores. One that has changed since you read it is left out."""
     seen = {each["answer_id"]: each["value"] for each in data["suggestions"]}
-    return scoring.accept_suggestions(staff, access_question(assignment, question_id), seen).step
+    items = {each["answer_id"]: each["items"] for each in data["suggestions"] if "items" in each}
+    return scoring.accept_suggestions(staff, access_question(assignment, question_id), seen, items).step
 
 
 @operation(in_assignment(STAFF))

@@ -73,8 +73,9 @@ class QuestionSerializer(ModelShape):
         fields = [
             *("id", "title", "prompt", "reference", "weight", "word_limit"),
             *("takes_attachments", "accepts", "rubric", "comment_prompts", "frozen_at"),
+            *("points", "items_start"),
         ]
-        read_only_fields = ["frozen_at"]
+        read_only_fields = ["points", "items_start", "frozen_at"]
 
 
 class QuestionDeletionFilters(Shape):

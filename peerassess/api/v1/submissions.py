@@ -6,15 +6,15 @@ from rest_framework import serializers
 from peerassess.api.fields import (
     AttachmentSerializer,
     IdField,
-    MarkSerializer,
     PublicIdField,
     ScoreField,
     Shape,
+    StaffMarkSerializer,
 )
 from peerassess.api.formats import Rows
 from peerassess.api.operations import ASSIGNMENT, operation, route
-from peerassess.assignments.marks import make_mark
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.items import staff_mark
+from peerassess.assignments.models import Assignment, RubricItem
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
 from peerassess.groups.scoring import score_by_hand
@@ -37,13 +37,13 @@ class SubmissionSerializer(Shape):
         return sorted(each.member_id for each in submission.authorships.all())
 
 
-class StaffScoreSerializer(MarkSerializer):
+class StaffScoreSerializer(StaffMarkSerializer):
     marker = IdField(source="marker_id")
     origin = serializers.ChoiceField(StaffScore.Origin.choices)
     scored_at = serializers.DateTimeField()
 
 
-class NewStaffScoreSerializer(MarkSerializer):
+class NewStaffScoreSerializer(StaffMarkSerializer):
     is_penalty = serializers.BooleanField(
         default=False, help_text="It decides this answer's grade, and moves no other grade or suggestion."
     )
@@ -89,7 +89,7 @@ def score_answer(
     """It replaces your earlier score. Unless a penalty, it calibrates runs and informs suggestions."""
     answer = access_answer(assignment, answer_id)
     origin = StaffScore.Origin.PENALTY if data.pop("is_penalty") else StaffScore.Origin.HAND
-    score_by_hand(staff, answer, make_mark(answer.question, **data), origin=origin)
+    score_by_hand(staff, answer, staff_mark(answer.question, **data), origin=origin)
     return _with_scores([answer])[0]
 
 
@@ -102,6 +102,11 @@ def _with_scores(answers: list[Answer]) -> list[dict[str, Any]]:
     scores = StaffScore.objects.order_by("scored_at", "pk")
     files = Prefetch("attachments", Attachment.objects.defer("text"))
     prefetch_related_objects(answers, files, Prefetch("staff_scores", scores))
+    ticked = [score for answer in answers for score in answer.staff_scores.all() if score.items]
+    deleted = RubricItem.objects.filter(question__in={each.question_id for each in answers}, is_deleted=True)
+    gone = set(deleted.values_list("pk", flat=True)) if ticked else set()
+    for score in ticked:
+        score.items = [pk for pk in score.items if pk not in gone]
     effective = staff_scores.effective_scores(scores.filter(answer__in=answers))
     return [{"answer": answer, "staff_score": effective.get(answer.pk)} for answer in answers]
 

@@ -10,6 +10,7 @@ from django.utils.translation import ngettext
 from peerassess.assignments import items
 from peerassess.assignments.marks import to_hundredths
 from peerassess.assignments.models import ItemChange, Question, RubricItem
+from peerassess.reviews.models import StaffScore
 from peerassess.web.templatetags.interface import score
 
 register = template.Library()
@@ -21,6 +22,11 @@ def in_points(value: Decimal | float | str | None, question: Question) -> Decima
     if question.points is None or not isinstance(value, Decimal | float | int):
         return value
     return items.in_points(to_hundredths(value), question.points)
+
+
+@register.filter
+def tally(given: StaffScore, question: Question) -> items.ItemTally | None:
+    return items.ItemRubric.of(question).tally_of(given.levels, given.items) if given.items else None
 
 
 @register.filter

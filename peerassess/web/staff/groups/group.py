@@ -20,10 +20,10 @@ from peerassess.groups.scoring import comments_to_reuse, score_together
 from peerassess.groups.ticking import beginnings_of, order_of
 from peerassess.groups.unticking import keep_unticked, unticked_in
 from peerassess.web.lists import page_of, searched
-from peerassess.web.marking import MarkForm
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.groups import common
 from peerassess.web.staff.groups.reading import LINES_A_PAGE, fill_in
+from peerassess.web.staff_marking import ItemMarkForm
 
 
 @assignment_page(STAFF)
@@ -78,7 +78,7 @@ def group_page(
         ),
         previous_group=overview.group_views[place - 1],
         next_group=overview.group_views[(place + 1) % len(overview.group_views)],
-        form=MarkForm(question, shows_keys=True),
+        form=ItemMarkForm(member, question, shows_keys=True),
         comments=comments_to_reuse(question),
         longest_name=MAX_NAME_LENGTH,
     )

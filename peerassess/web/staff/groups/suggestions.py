@@ -55,7 +55,7 @@ def suggestions(
 
 
 def _ticked(request: Request) -> tuple[dict[int, Decimal], dict[int, list[int]]]:
-    """Each box has the score that it was shown with, the ids of its answers, and those of its items, if any."""
+    """Each box has the score that it was shown with, the ids of its answers, and those of any items."""
     scores, items = {}, {}
     for box in request.POST.getlist("answers"):
         value, answer_ids, item_ids, *_rest = f"{box}::".split(":")
