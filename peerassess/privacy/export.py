@@ -22,6 +22,7 @@ from peerassess.courses.models import Membership
 from peerassess.grades.releasing.results import result_for
 from peerassess.privacy.person import DataSubject
 from peerassess.reviews.models import Flag, Review
+from peerassess.reviews.received_ratings import ratings_received
 from peerassess.submissions.drafts import draft_of
 from peerassess.submissions.models import CHANGE_NOTE, Attachment, Draft, Version
 
@@ -106,9 +107,12 @@ def _assignment(member: Membership, assignment: Assignment) -> Data:
     def review(each: Review) -> Data:
         facts = ("kind", "state", "finished_at", "excluded_at", "decline_reason", "draft", "kept_words")
         return {name: getattr(each, name) for name in facts} | {
-            "scores": marks(each.scores.all(), "answer__question")
+            "scores": marks(each.scores.all(), "answer__question"),
+            "rating": vars(received[each.public_id]) if each.public_id in received else None,
         }
 
+    received = ratings_received(member, assignment)
+    ratings = member.ratings.filter(review__assignment=assignment)
     work = assignment.submissions.filter(authors=member).first()
     flags = Flag.objects.filter(raised_by=member, review__assignment=assignment)
     extensions = held_by(assignment.extensions.all(), [member])
@@ -137,7 +141,9 @@ def _assignment(member: Membership, assignment: Assignment) -> Data:
         "scores_given_as_staff": marks(
             member.staff_scores.filter(answer__question__assignment=assignment), "answer__question"
         ),
-        "ratings_given": list(member.ratings.filter(review__assignment=assignment).values("helpfulness")),
+        "ratings_given": list(
+            ratings.values("helpfulness", "counted_helpfulness", "reply", "reply_removed_at")
+        ),
         "flags_raised": list(flags.values("reason", "raised_at", "resolved_at")),
         "result": _result(member, assignment, level_names),
     }
@@ -154,6 +160,7 @@ def _result(member: Membership, assignment: Assignment, level_names: dict[int, s
 
     return {
         **{name: getattr(result, name) for name in ("author", "grader", "final", "points")},
+        "helpfulness": result.grade.helpfulness,
         "accuracy_reason": result.accuracy_reason and str(result.accuracy_reason.label),
         "overrides": {
             part: {"value": each.value, "reason": each.reason}

@@ -21,7 +21,7 @@ from peerassess.privacy.rewriting import (
     rewrite_work,
 )
 from peerassess.reviews.allocation.loads import cancel, free_leases
-from peerassess.reviews.models import Flag
+from peerassess.reviews.models import Flag, Rating
 from peerassess.runs.encoders import delete_vectors
 from peerassess.submissions.attachments import delete_attachments
 from peerassess.submissions.models import Attachment, Draft, KeptText, Submission
@@ -38,6 +38,9 @@ def erase_writings(member: Membership, names: Names) -> None:
             _unname_files(Attachment.objects.filter(versions__submission=work), member, names)
         else:
             _erase_work(work)
+        rewrite_rows(
+            Rating.objects.filter(review__submission=work), names.mask if is_shared else blank, "reply"
+        )
         for answer in work.answers.select_related("question"):
             forget_words(answer, names.mask if is_shared else blank, names)
     mask_group_names(member.course, names)
@@ -99,6 +102,8 @@ def _erase_reviews(member: Membership) -> None:
     blank_comments(member)
     Flag.objects.filter(raised_by=member).delete()
     Flag.objects.filter(review__grader=member).update(reason="")
+    # A reply may quote the review. The ratings stay, as reviewers' grades rest on them.
+    Rating.objects.filter(Q(author=member) | Q(review__grader=member)).update(reply="")
 
 
 def _unname_files(files: QuerySet[Attachment], member: Membership, names: Names) -> None:

@@ -1,11 +1,10 @@
 """All that reviewers wrote, for staff to read, sift and download."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from io import BytesIO
-from typing import Any
 
 from django.db import models
 from django.db.models import Q, QuerySet
@@ -18,6 +17,8 @@ from django.utils.translation import gettext_lazy
 from peerassess.assignments.models import Assignment
 from peerassess.batches import in_batches
 from peerassess.reviews.models import Comment, Rating, Review, Score
+from peerassess.submissions.models import Answer
+from peerassess.submissions.passages import Passages, StoredAnchor
 from peerassess.tables import Cell, Dialect, write_csv
 
 SHORT_REVIEW = 15  # Different words: about one sentence.
@@ -25,6 +26,8 @@ COLUMNS = [
     *("review", "reviewer", "reviewer_email", "authors", "question", "score", "kind", "about", "comment"),
     *("different_words", "repeats_a_comment", "excluded", "ratings", "replies"),
 ]
+
+PassageNamer = Callable[[int, StoredAnchor], str]
 
 
 class Weakness(models.TextChoices):
@@ -63,15 +66,19 @@ def reviews_with(assignment: Assignment, weakness: str) -> QuerySet[Review]:
     return assignment.reviews.done().filter(conditions[Weakness(weakness)])
 
 
-def listed_comments(review_ids: Collection[int]) -> dict[int, list[ListedComment]]:
-    """By review id, question by question. Each answer has its overall comment last, even if it is empty."""
+def listed_comments(review_ids: Collection[int], *, quotes: bool = False) -> dict[int, list[ListedComment]]:
+    """By review id, question by question. Each answer has its overall comment last, even if it is empty.
+
+    To give the `quotes` of passages, it has to read the work.
+    """
     on_answer: dict[tuple[int, int], list[tuple[str, str, str]]] = defaultdict(list)
     comments = Comment.objects.filter(review__in=review_ids)
+    name: PassageNamer = _passage_namer(comments) if quotes else lambda answer_id, anchor: _("On a passage")
     for pk, answer_id, criterion, prompt, anchor, text in comments.values_list(
         "review", "answer", "criterion__title", "prompt__text", "anchor", "text"
     ):
         kind = "criterion" if criterion else "prompt" if prompt else "passage"
-        on_answer[pk, answer_id].append((kind, criterion or prompt or _passage(anchor), text))
+        on_answer[pk, answer_id].append((kind, criterion or prompt or name(answer_id, anchor), text))
 
     listed: dict[int, list[ListedComment]] = defaultdict(list)
     scores = Score.objects.filter(review__in=review_ids).order_by("answer__question__position", "answer")
@@ -96,7 +103,7 @@ def comments_file(assignment: Assignment) -> FileResponse:
 def _rows(assignment: Assignment) -> Iterator[list[Cell]]:
     finished = assignment.reviews.peer().filter(state=Review.State.FINISHED).order_by("grader__name", "pk")
     for batch in in_batches(finished.values_list("pk", flat=True)):
-        comments = listed_comments(batch)
+        comments = listed_comments(batch, quotes=True)
         reviews = finished.filter(pk__in=batch).select_related("grader", "submission")
         for review in reviews.prefetch_related("submission__authors", "ratings"):
             work, ratings = review.submission, review.ratings.all()
@@ -113,15 +120,18 @@ def _rows(assignment: Assignment) -> Iterator[list[Cell]]:
                 yield [*who, each.question, each.score, each.kind, each.about, each.text, *facts]
 
 
-def _passage(anchor: dict[str, Any]) -> str:
-    if anchor["kind"] == "lines":
-        return _("Lines %(first)s to %(last)s") % anchor
-    if anchor["kind"] == "moment":
-        return _("At %(minutes)d:%(seconds)02d") % {
-            "minutes": anchor["seconds"] // 60,
-            "seconds": anchor["seconds"] % 60,
-        }
-    return _("A passage")
+def _passage_namer(comments: QuerySet[Comment]) -> PassageNamer:
+    """It quotes the words, or names the lines, the page or the moment."""
+    answers = Answer.objects.filter(pk__in=comments.filter(anchor__isnull=False).values("answer"))
+    passages = {
+        each.pk: Passages(each) for each in answers.defer("attachment_text").prefetch_related("attachments")
+    }
+
+    def name(answer_id: int, anchor: StoredAnchor) -> str:
+        passage = passages[answer_id].find(anchor)
+        return ": ".join(filter(None, [passage.place, passage.quote]))
+
+    return name
 
 
 def _yes_or_no(is_so: bool) -> str:

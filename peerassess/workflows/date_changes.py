@@ -47,9 +47,7 @@ class DateEffect(models.TextChoices):
     )
     RATING_PAUSED = (
         "rating-paused",
-        _(
-            "They cannot read or rate the comments on their work until reviewing closes again. Ratings are kept."
-        ),
+        _("They cannot read or rate the comments on their work until reviewing closes again."),
     )
     RATING_CUT_SHORT = "rating-cut-short", _("They are left no time to rate the comments on their work.")
     EXTENSION_MOVES = "extension-moves", _("Their extension keeps its length, and moves with the deadline.")

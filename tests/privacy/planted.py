@@ -22,6 +22,7 @@ from peerassess.courses.models import Mail, Membership, PersonalLink, Team
 from peerassess.grades.appeals import raise_appeal, uphold_grade
 from peerassess.grades.models import GradeComponent
 from peerassess.grades.overrides import override_grade
+from peerassess.grades.ratings import rate_review, reply_to_review
 from peerassess.groups.arranging import rename_group
 from peerassess.groups.models import AnswerGroup
 from peerassess.groups.regrouping import catch_up
@@ -107,6 +108,14 @@ def plant(instructor):
     _plant_groups(instructor, own, words)
     flag_review(member, own.reviews.done().first(), words)
     flag_review(others[1], member.reviews.done().get(submission__authors=others[1]), f"It says {words}.")
+    for author, review, reply in [
+        (member, own.reviews.done().first(), f"Thanks for {words}."),
+        (member, shared.reviews.done().first(), f"I like {words}."),
+        (teammate, shared.reviews.done().first(), f"That part was by {name}."),
+        (others[1], member.reviews.done().get(submission__authors=others[1]), f"Why {words}?"),
+    ]:
+        rate_review(author, review, 2)
+        reply_to_review(author, review, reply)
     uphold_grade(instructor, raise_appeal(member, alone, alone.questions.get().pk, words), f"No {words}.")
     raise_appeal(member, alone, None, words)
 
