@@ -194,6 +194,14 @@ class Timeline:
         ends_at = days_later(begins_at, self.assignment.rating_days, self.assignment.course)
         return min(ends_at, self.assignment.released_at or ends_at)
 
+    # Rating one's teammates, which begins with the team's first hand-in
+
+    @property
+    def teammate_ratings_close_at(self) -> datetime:
+        """Some days after their work is final, so a team that is late or has an extension gets as long."""
+        final_at = max((each.final_at for each in self.work), default=self.deadlines.closes_at)
+        return days_later(final_at, self.assignment.teammate_days, self.assignment.course)
+
     @property
     def _has_time_to_review(self) -> bool:
         ends_at, review_by = self.deadlines.review_by, self.assignment.review_by

@@ -47,3 +47,8 @@ def record_each(actor: Membership, action: str, subject_ids: Iterable[int], **de
 def record_by_admin(course: Course, action: str, *, subject_id: int) -> None:
     """A site admin has no membership to be named by."""
     Event.objects.create(course=course, action=action, subject_id=subject_id)
+
+
+def record_automatic(course: Course, action: str, *, about: object, **details: Any) -> None:
+    """What the site did by itself. Unlike an admin's line, it has no subject."""
+    Event.objects.create(course=course, action=action, about=str(about)[:400], **details)

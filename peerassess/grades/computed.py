@@ -18,6 +18,7 @@ from peerassess.fields import MAX_SCORE
 from peerassess.grades.grade import ZERO, Grade, GradeExplanation, NoGradeReason, Overridden, QuestionGrade
 from peerassess.grades.helpfulness import ReviewerHelpfulness, helpfulness_table
 from peerassess.grades.models import GradeComponent, Override
+from peerassess.grades.teammates.teams import rated_teams
 from peerassess.reviews.allocation.quota import progress_table
 from peerassess.reviews.models import Review, StaffScore
 from peerassess.reviews.staff_scores import effective_scores
@@ -49,6 +50,8 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
     accuracy = _accuracy(runs, members)
     assumed = _assumed_accuracy(assignments, runs, members)
     helpfulness = helpfulness_table(assignments)
+    teams = rated_teams(assignments, members)
+    factors = {(team.work.pk, pk): factor for team in teams for pk, factor in team.factors.items()}
     overrides = _overrides(cells)
     excused = set(Excusal.objects.filter(cells).values_list("assignment", "member"))
 
@@ -66,6 +69,7 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
             is_working=submission_id is None and may_hand_in,
             late_penalty=late[submission_id].penalty if submission_id in late else 0,
             grader_weight=assignment.grader_weight if reviews.required else 0,
+            teammate_factor=factors.get((submission_id, student.pk)) if submission_id else None,
             accuracy=accuracy.get(cell, assumed.get(cell)),
             is_accuracy_assumed=cell in assumed and cell not in accuracy,
             helpfulness_weight=assignment.helpfulness_weight if assignment.counts_helpfulness else 0,

@@ -70,6 +70,7 @@ class Grade:
     credit: Decimal | None = None
     is_ungraded: bool = False  # Such a round without credit.
     late_penalty: int = 0  # In percent.
+    teammate_factor: Decimal | None = None  # On the team's grade. None where no teammates rate them.
     grader_weight: int = 0  # In percent; 0 where no review was required.
     accuracy: Decimal | None = None
     is_accuracy_assumed: bool = False  # All the work that they reviewed has been withdrawn.
@@ -131,9 +132,19 @@ class Grade:
     def computed_final(self) -> Decimal | None:
         return _weighted_mean((self.author_weight, self.author), (self.grader_weight, self.grader))
 
+    @property
+    def team_grade(self) -> Decimal | None:
+        """What the factor multiplies, if there is one. A team shares an override of its grade as authors."""
+        if self.teammate_factor is None:
+            return None
+        return self._effective(GradeComponent.AUTHOR, self.computed_author)
+
     @cached_property
     def author(self) -> Decimal | None:
-        return self._effective(GradeComponent.AUTHOR, self.computed_author)
+        shared = self._effective(GradeComponent.AUTHOR, self.computed_author)
+        if shared is None or self.teammate_factor is None:
+            return shared
+        return to_hundredths(min(shared * self.teammate_factor, MAX_SCORE))
 
     @cached_property
     def grader(self) -> Decimal | None:

@@ -2,12 +2,17 @@ from django.utils.translation import gettext as _
 
 import grading
 from peerassess.assignments.models import Assignment
+from peerassess.grades.releasing.automatic import why_date_is_too_early
 from peerassess.runs.encoders import encoder_name_of, why_unavailable
 
 
 def advice_on(assignment: Assignment) -> list[str]:
     """What in a set-up is allowed but probably unwise."""
     advice = []
+    if not assignment.released_at and (too_early := why_date_is_too_early(assignment)):
+        advice.append(too_early)
+    if assignment.rates_teammates and not assignment.has_teammate_ratings:
+        advice.append(_("Without grades there is none to share out, so teammates will not rate each other."))
     if assignment.is_feedback_only:
         if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:
             advice.append(_("Late work is accepted after reviewing has closed, so it gets no review."))

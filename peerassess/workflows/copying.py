@@ -21,7 +21,7 @@ from peerassess.reviews.practice import copy_examples
 from peerassess.workflows.questions import add_question
 from peerassess.workflows.setup import create_assignment
 
-DATES = ["opens_at", "submit_by", "review_by", "late_until"]
+DATES = ["opens_at", "submit_by", "review_by", "late_until", "auto_release_at"]
 LEFT_BEHIND = ["id", "course", "published_at", "released_at", "created_at", "same_reviewers"]
 USUAL_DAYS = 7  # To hand in, and then to review.
 MAX_SHIFT_DAYS = 50 * 365
@@ -47,12 +47,17 @@ def copy_assignment(
         settings["review_by"] = original.review_by and days_later(
             original.opens_at, 2 * USUAL_DAYS, original.course
         )
-        settings["late_until"] = None
+        settings["late_until"] = settings["auto_release_at"] = None
     for name in DATES:
         if settings[name]:
             shifted = days_later(settings[name], days, original.course).astimezone(original.course.zone)
             settings[name] = shifted.replace(tzinfo=instructor.course.zone)
+    # The original's deadlines may have moved past its release date. The copy's set-up then warns of that too.
+    release_date = settings.pop("auto_release_at")
     copy = create_assignment(instructor, **settings | changes)
+    if "auto_release_at" not in changes:
+        copy.auto_release_at = release_date
+        copy.save(update_fields=["auto_release_at"])
     for question in original.questions.all():
         fields = model_to_dict(question, exclude=["id", "assignment", "position", "frozen_at"])
         fields["comment_prompts"] = prompts_of(question)

@@ -14,6 +14,7 @@ import grading
 from peerassess.assignments.models import Assignment
 from peerassess.courses import log
 from peerassess.courses.models import Membership
+from peerassess.grades.releasing.automatic import check_release_date
 from peerassess.markup import check_markdown
 from peerassess.refusals import Refused, refuse_if_invalid
 from peerassess.reviews.models import StaffScore
@@ -27,6 +28,7 @@ UNLOGGED = ["instructions", "published_at", "released_at", "created_at"]
 def create_assignment(instructor: Membership, **settings: object) -> Assignment:
     assignment = Assignment(course=instructor.course, **settings)
     _check(assignment)
+    check_release_date(assignment)
     assignment.save()
     log.record(instructor, gettext_noop("created an assignment"), about=assignment)
     return assignment
@@ -41,6 +43,8 @@ def change_settings(instructor: Membership, assignment: Assignment, **settings: 
         setattr(changed, name, value)
     _check(changed)
     after = {name: value for name, value in model_to_dict(changed, before).items() if value != before[name]}
+    if "auto_release_at" in after:
+        check_release_date(changed)
     if "in_teams" in after and changed.submissions.exists():
         raise Refused(
             _("Work has been handed in, so it is too late to change whether teams hand in together.")
@@ -96,6 +100,7 @@ def refuse_far_dates(*dates: datetime | None) -> None:
 
 def _check(assignment: Assignment) -> None:
     refuse_far_dates(assignment.opens_at, assignment.submit_by, assignment.review_by, assignment.late_until)
+    refuse_far_dates(assignment.auto_release_at)
     refuse_if_invalid(assignment)
     if assignment.same_reviewers and assignment.revises_id is None:
         raise Refused(_("Only a revision can ask the same reviewers again."))

@@ -14,6 +14,7 @@ from peerassess.assignments.teams import members_of
 from peerassess.batches import BATCH_SIZE
 from peerassess.courses import log
 from peerassess.courses.models import Membership, Team
+from peerassess.grades.releasing.automatic import forget_release_date
 from peerassess.refusals import Refused
 from peerassess.reviews.allocation.holding_back import drop_needless_holds
 from peerassess.submissions.timing import sync_final_at
@@ -26,6 +27,9 @@ TERMS = ["submit_by", "review_by", "waives_penalty"]
 @transaction.atomic
 def change_assignment(instructor: Membership, assignment: Assignment, **settings: object) -> Assignment:
     """Extensions keep their length on the course's clock."""
+    stored = Assignment.objects.filter(pk=assignment.pk).values_list("auto_release_at", flat=True)
+    if "auto_release_at" in settings and settings["auto_release_at"] != stored.get():
+        forget_release_date(assignment)  # First, since a worker too locks its job before the assignment.
     before = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
     changed, zone = change_settings(instructor, assignment, **settings), assignment.course.zone
     for name in ("submit_by", "review_by"):

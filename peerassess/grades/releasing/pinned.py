@@ -76,6 +76,8 @@ class PinnedGrade(Struct, frozen=True):
     computed_final: Decimal | None
 
     is_accuracy_assumed: bool = False
+    teammate_factor: Decimal | None = None
+    team_grade: Decimal | None = None
 
     accuracy_weight: int = 100
     helpfulness_weight: int = 0

@@ -1,12 +1,13 @@
 """What a release would do, for the instructor to see first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.grades.grade import Grade
 from peerassess.grades.models import ReleasedGrade
+from peerassess.grades.releasing.open_matters import OpenMatter, open_matters
 from peerassess.grades.releasing.pinned import PinnedGrade, PinnedResult
 from peerassess.grades.releasing.pinning import pinned_result, results_to_pin
 
@@ -33,6 +34,7 @@ class GradeChange:
 class ReleasePreview:
     grades: dict[int, PinnedGrade]
     changes: list[GradeChange]
+    held_back: dict[int, list[OpenMatter]] = field(default_factory=dict)  # Their changes are left out.
 
     @property
     def fingerprint(self) -> str:
@@ -56,6 +58,13 @@ def preview_release(assignment: Assignment, member: Membership | None = None) ->
         if pk in outdated or pk not in pinned
     ]
     return ReleasePreview({pk: result.grade for pk, result in results.items()}, changes)
+
+
+def holding_back(assignment: Assignment, preview: ReleasePreview) -> ReleasePreview:
+    """The same, without the students who have something open."""
+    held = open_matters(assignment, {change.grade.member_id: change.grade for change in preview.changes})
+    ready = [change for change in preview.changes if change.grade.member_id not in held]
+    return ReleasePreview(preview.grades, ready, held)
 
 
 def differs(grade: Grade | PinnedGrade, released: ReleasedGrade) -> bool:

@@ -1,5 +1,7 @@
 """Carrying a release out. Its rows are written unseen, and one transaction shows them all."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,8 +14,8 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses import log
 from peerassess.courses.mail import Letter, queue_letters
 from peerassess.courses.models import Membership
-from peerassess.grades.models import Release, ReleasedGrade
-from peerassess.grades.releasing.preview import FIGURES, GradeChange, preview_release
+from peerassess.grades.models import AutoRelease, Release, ReleasedGrade
+from peerassess.grades.releasing.preview import FIGURES, GradeChange, holding_back, preview_release
 from peerassess.jobs.attempts import Attempt
 
 BATCH = 500
@@ -29,6 +31,8 @@ def carry_out(attempt: Attempt) -> None:
         release = Release.objects.select_related("assignment__course", "member").get(pk=attempt.subject_id)
         release.grades.all().delete()  # Of an attempt that broke off.
     preview = preview_release(release.assignment, release.member)
+    if release.holds_back:
+        preview = holding_back(release.assignment, preview)
     if preview.fingerprint != release.fingerprint:
         with attempt.writing():
             stop(release.pk, State.OUTDATED)
@@ -41,7 +45,8 @@ def carry_out(attempt: Attempt) -> None:
             ReleasedGrade.objects.bulk_create(pins)
             under_way().filter(pk=release.pk).update(done=start + len(pins), total=len(changes))
     with attempt.writing():
-        _show(release, len(changes))
+        _show(release, len(changes), held_back=preview.held_back)
+        release.refresh_from_db(fields=["held_back"])
         _announce(release, {change.grade.member_id for change in changes if change.moves_grade})
 
 
@@ -79,9 +84,9 @@ def _pin(release: Release, change: GradeChange, *, reopens_appeals: bool = True)
     )
 
 
-def _show(release: Release, count: int) -> None:
+def _show(release: Release, count: int, held_back: Iterable[int] = ()) -> None:
     under_way().filter(pk=release.pk).update(
-        state=State.FINISHED, finished_at=timezone.now(), done=count, total=count
+        state=State.FINISHED, finished_at=timezone.now(), done=count, total=count, held_back=sorted(held_back)
     )
     replaced = ReleasedGrade.objects.current().filter(assignment=release.assignment_id)
     replaced.filter(member__in=release.grades.values("member")).update(is_current=False)
@@ -92,11 +97,32 @@ def _announce(release: Release, moved: set[int]) -> None:
     assignment = release.assignment
     if release.member is None:
         Assignment.objects.filter(pk=assignment.pk, released_at=None).update(released_at=timezone.now())
-    action, after = gettext_noop("released grades"), {"students": len(moved)}
-    log.record(release.released_by, action, about=assignment, subject_id=release.member_id, after=after)
+    if release.member is None and release.released_by and assignment.auto_release_at:
+        _replace_auto_release(assignment)
+    _log(release, len(moved))
     subject = _("%(assignment)s: your grade and feedback") % {"assignment": assignment}
     names = {"assignment": assignment, "course": assignment.course, "link": result_url(assignment)}
     body = _("Staff have released your result for “%(assignment)s” in %(course)s.\n\n%(link)s") % names
     students = Membership.objects.filter(pk__in=release.grades.values("member")).select_related("user")
     told = [student for student in students if student.pk in moved]
     queue_letters(Letter(f"release:{release.pk}:{each.pk}", each, subject, body) for each in told)
+
+
+def _replace_auto_release(assignment: Assignment) -> None:
+    """Or else the date would show students later changes that nobody has checked."""
+    ended = {"state": AutoRelease.State.REPLACED, "ended_at": timezone.now()}
+    AutoRelease.objects.get_or_create(assignment=assignment, defaults=ended)
+    AutoRelease.objects.filter(assignment=assignment).exclude(state=AutoRelease.State.RELEASED).update(
+        **ended
+    )
+
+
+def _log(release: Release, moved: int) -> None:
+    assignment = release.assignment
+    after = {"students": moved} | ({"held_back": len(release.held_back)} if release.held_back else {})
+    if release.released_by:
+        action = gettext_noop("released grades")
+        log.record(release.released_by, action, about=assignment, subject_id=release.member_id, after=after)
+    else:
+        action = gettext_noop("released grades on the set date")
+        log.record_automatic(assignment.course, action, about=assignment, after=after)

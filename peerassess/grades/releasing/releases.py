@@ -18,9 +18,17 @@ MAX_STUDENTS_AT_ONCE = 300  # A larger class is released by a worker.
 
 @transaction.atomic
 def release_grades(
-    instructor: Membership, assignment: Assignment, seen: str, member: Membership | None = None
+    instructor: Membership,
+    assignment: Assignment,
+    seen: str,
+    member: Membership | None = None,
+    *,
+    holds_back: bool = False,
 ) -> Release:
-    """Pin the grades of the class, or of one student, provided that they still match the preview `seen`."""
+    """Pin the grades of the class, or of one student, provided that they still match the preview `seen`.
+
+    It approves the teammate factors in them. If it `holds_back`, it leaves out those with something open.
+    """
     require_instructor(instructor, assignment)
     if member:
         require_student(member, assignment)
@@ -28,7 +36,9 @@ def release_grades(
         raise Refused(_("This round has no grades to release. Students read their feedback as it arrives."))
     if not can_release(assignment):
         raise Refused(_("Grades can be released once the hand-in deadline has passed."))
-    release = open_release(instructor, assignment, member, fingerprint=seen[:64])
+    release = open_release(
+        instructor, assignment, member, seen[:64], holds_back=holds_back and member is None
+    )
     if member is None and assignment.course.members.students().count() > MAX_STUDENTS_AT_ONCE:
         send_job("release", release.pk)
         return release
@@ -49,11 +59,18 @@ def can_release(assignment: Assignment) -> bool:
 
 
 def open_release(
-    instructor: Membership, assignment: Assignment, member: Membership | None, fingerprint: str = ""
+    instructor: Membership | None,
+    assignment: Assignment,
+    member: Membership | None,
+    fingerprint: str = "",
+    *,
+    holds_back: bool = False,
 ) -> Release:
     """An assignment has one release under way at most, so that none can undo a newer one."""
     with refusing_duplicate(_("Grades are being released right now. Try again when that has finished.")):
-        return assignment.releases.create(member=member, released_by=instructor, fingerprint=fingerprint)
+        return assignment.releases.create(
+            member=member, released_by=instructor, fingerprint=fingerprint, holds_back=holds_back
+        )
 
 
 @transaction.atomic

@@ -1,0 +1,55 @@
+"""The students whom a release has held back, and who have had none since."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from peerassess.assignments.models import Assignment
+from peerassess.courses.models import Membership
+from peerassess.grades.models import Release, ReleasedGrade
+from peerassess.grades.releasing.open_matters import OpenMatter, open_matters
+from peerassess.grades.releasing.preview import ReleasePreview, preview_release
+
+
+@dataclass(frozen=True)
+class HeldStudent:
+    student: Membership
+    matters: list[OpenMatter]  # As they stand now. With none, they are ready to be released.
+
+
+def held_students(assignment: Assignment, preview: ReleasePreview | None = None) -> list[HeldStudent]:
+    """By name. Pass the class's `preview` if it is at hand."""
+    release = assignment.releases.filter(member=None, state=Release.State.FINISHED).order_by("pk").last()
+    if not (release and release.held_back):
+        return []
+    preview, held = preview or preview_release(assignment), set(release.held_back)
+    waiting = {
+        each.grade.member_id: each.grade
+        for each in preview.changes
+        if each.grade.member_id in held and not (each.before and each.before.release_id > release.pk)
+    }
+    return named(waiting, open_matters(assignment, waiting))
+
+
+def named(members: Iterable[int], matters: dict[int, list[OpenMatter]]) -> list[HeldStudent]:
+    students = sorted(
+        Membership.objects.in_bulk(list(members)).values(), key=lambda each: (each.name, each.pk)
+    )
+    return [HeldStudent(each, matters.get(each.pk, [])) for each in students]
+
+
+def count_without_result(assignments: Iterable[Assignment]) -> dict[int, int]:
+    """By assignment id, how many were held back and still see nothing. It works out no grade."""
+    releases = Release.objects.filter(
+        assignment__in=assignments, holds_back=True, state=Release.State.FINISHED
+    )
+    held = {
+        (pk, member) for pk, members in releases.values_list("assignment", "held_back") for member in members
+    }
+    if not held:
+        return {}
+    concerned = {pk for pk, _member in held}
+    roster = Membership.objects.students().filter(course__assignments__in=concerned)
+    shown = ReleasedGrade.objects.current().filter(assignment__in=concerned)
+    held &= set(roster.values_list("course__assignments", "pk"))
+    return Counter(pk for pk, _member in held - set(shown.values_list("assignment", "member")))

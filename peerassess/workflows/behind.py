@@ -1,0 +1,115 @@
+"""Who has yet to do something, and still can. Staff's lists and their reminders both come from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import models
+from django.db.models import Count, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from peerassess import clock
+from peerassess.assignments.deadlines import deadlines_by_member
+from peerassess.assignments.models import Assignment
+from peerassess.assignments.timeline import Timeline
+from peerassess.courses.joining import unclaimed
+from peerassess.courses.models import Course, Membership
+from peerassess.grades.ratings import yet_to_rate
+from peerassess.grades.teammates.teams import rated_teams
+from peerassess.reviews.allocation.quota import progress_by_member
+from peerassess.reviews.models import PracticeReview
+from peerassess.reviews.practice import examples_of
+from peerassess.submissions.roster import roster_with_work
+
+Timelines = dict[Membership, Timeline]
+DueDates = dict[Membership, datetime | None]
+
+
+class OwedTask(models.TextChoices):
+    HAND_IN = "hand-in", _("Not handed in")
+    DRAFT = "draft", _("A draft that is not handed in")
+    PRACTICE = "practice", _("Practice to do")
+    REVIEWS = "reviews", _("Reviews to write")
+    RATE_REVIEWS = "rate-reviews", _("Comments to rate")
+    RATE_TEAMMATES = "rate-teammates", _("Teammates to rate")
+    JOIN = "join", _("Not joined")
+
+
+@dataclass(frozen=True)
+class Behind:
+    task: OwedTask
+    assignment: Assignment | None  # Joining is about the whole course.
+    due: DueDates  # The students by name, each with their own deadline.
+
+
+def behind_in(assignment: Assignment, task: OwedTask, among: QuerySet[Membership] | None = None) -> Behind:
+    """Whoever is excused owes nothing."""
+    roster = assignment.course.members.students() if among is None else among
+    students = roster.exclude(pk__in=assignment.excusals.values("member")).select_related("user")
+    timelines = timelines_of(assignment, list(students.order_by("name", "pk")))
+    return Behind(task, assignment, FINDERS[task](assignment, timelines))
+
+
+def not_joined(course: Course, among: QuerySet[Membership] | None = None) -> Behind:
+    students = unclaimed(course.members.students() if among is None else among)
+    return Behind(OwedTask.JOIN, None, dict.fromkeys(students.order_by("name", "pk")))
+
+
+def timelines_of(assignment: Assignment, students: list[Membership]) -> Timelines:
+    deadlines, now = deadlines_by_member(assignment, students), clock.now()
+    work = {each.member_id: [each.submission] for each in assignment.authorships.select_related("submission")}
+    return {each: Timeline(assignment, deadlines[each.pk], now, work.get(each.pk, [])) for each in students}
+
+
+def _hand_in(assignment: Assignment, timelines: Timelines) -> DueDates:
+    return {each: line.hand_in_by for each, line in timelines.items() if line.can_hand_in and not line.work}
+
+
+def _draft(assignment: Assignment, timelines: Timelines) -> DueDates:
+    writers = set(roster_with_work(assignment).filter(has_draft=True).values_list("pk", flat=True))  # type: ignore[misc]
+    return {
+        each: line.hand_in_by for each, line in timelines.items() if line.can_hand_in and each.pk in writers
+    }
+
+
+def _reviews(assignment: Assignment, timelines: Timelines) -> DueDates:
+    able = [each for each, line in timelines.items() if line.review_barrier is None]
+    progress = progress_by_member(assignment, able)
+    owing = (each for each in able if progress[each.pk].left and not progress[each.pk].waits_until)
+    return {each: timelines[each].reviews_close_at for each in owing}
+
+
+def _practice(assignment: Assignment, timelines: Timelines) -> DueDates:
+    """Practice prepares for reviewing, so it is moot for those who have written their reviews."""
+    examples = examples_of(assignment).count()
+    tries = PracticeReview.objects.filter(example__question__assignment=assignment).values_list("member")
+    tried = dict(tries.annotate(Count("pk")))
+    return _reviews(
+        assignment, {each: line for each, line in timelines.items() if tried.get(each.pk, 0) < examples}
+    )
+
+
+def _rate_reviews(assignment: Assignment, timelines: Timelines) -> DueDates:
+    unrated = yet_to_rate([assignment])
+    return {
+        each: line.ratings_close_at
+        for each, line in timelines.items()
+        if (assignment.pk, each.pk) in unrated and line.is_rating_period
+    }
+
+
+def _rate_teammates(assignment: Assignment, timelines: Timelines) -> DueDates:
+    due = {
+        pk: team.closes_at for team in rated_teams([assignment]) if team.is_open for pk in team.yet_to_rate
+    }
+    return {each: due[each.pk] for each in timelines if each.pk in due}
+
+
+FINDERS: dict[OwedTask, Callable[[Assignment, Timelines], DueDates]] = {
+    OwedTask.HAND_IN: _hand_in,
+    OwedTask.DRAFT: _draft,
+    OwedTask.PRACTICE: _practice,
+    OwedTask.REVIEWS: _reviews,
+    OwedTask.RATE_REVIEWS: _rate_reviews,
+    OwedTask.RATE_TEAMMATES: _rate_teammates,
+}
