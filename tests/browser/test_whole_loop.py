@@ -87,7 +87,7 @@ def review_the_others(page, name):
         assert author not in page.content()
         for choice in page.get_by_role("radio", name=re.compile(f"^{level}")).all():
             choice.check()
-        page.get_by_label("Comment").fill(f"I find it {level.lower()}.")
+        page.get_by_label("Comment").fill(f"I find it {level.lower()}. Say what the heuristic must never do.")
         press(page, "Finish review")
     expect(page.get_by_text("You have written all your reviews")).to_be_visible()
 

@@ -18,6 +18,7 @@ from peerassess.runs.encoders import encoder_names
 from peerassess.submissions.visibility import visible_assignments
 from peerassess.workflows import deleting, setup, timing
 from peerassess.workflows.date_changes import DATE_SETTINGS, ChangeOfDates, DateEffect, effects_of
+from peerassess.workflows.purposes import PURPOSES, start_assignment
 
 
 class AssignmentSerializer(ModelShape):
@@ -48,6 +49,19 @@ class AssignmentSerializer(ModelShape):
 
     def get_phase(self, assignment: Assignment) -> Phase:
         return class_timeline(assignment).phase
+
+
+class NewAssignmentSerializer(AssignmentSerializer):
+    purpose = serializers.ChoiceField(
+        list(PURPOSES),
+        required=False,
+        write_only=True,
+        help_text="It decides the settings that you leave out, and adds a question with a rubric. An `essay` "
+        "also gets its revision.",
+    )
+
+    class Meta(AssignmentSerializer.Meta):
+        fields = [*AssignmentSerializer.Meta.fields, "purpose"]
 
 
 class DeadlinesSerializer(Shape):
@@ -99,9 +113,11 @@ def list_assignments(member: Membership) -> QuerySet[Assignment]:
     return visible_assignments(member).select_related("revises")
 
 
-@operation(in_course(INSTRUCTORS), takes=AssignmentSerializer, gives=AssignmentSerializer, status=201)
+@operation(in_course(INSTRUCTORS), takes=NewAssignmentSerializer, gives=AssignmentSerializer, status=201)
 def create_assignment(instructor: Membership, data: dict[str, Any]) -> Assignment:
     """It is a draft until it has a question and is published."""
+    if purpose := data.pop("purpose", None):
+        return start_assignment(instructor, PURPOSES[purpose], **data)
     return setup.create_assignment(instructor, **data)
 
 

@@ -15,6 +15,7 @@ from peerassess.assignments.starters import starter_rubrics
 from peerassess.runs.encoders import encoder_names
 from peerassess.web.editing import EditForm
 from peerassess.web.forms import LocalTimeInput
+from peerassess.workflows.purposes import AssignmentPurpose
 
 METHOD_NAMES = {
     "consensus": _("Consensus: corrects for lenient and careless reviewers (recommended)"),
@@ -96,7 +97,7 @@ class NewAssignmentForm(forms.ModelForm[Assignment]):
         required=False,
         max_length=MAX_PROMPT_LENGTH,
         widget=forms.Textarea({"rows": 5}),
-        help_text=_("Markdown, with $math$ and `code`. You can add more questions next."),
+        help_text=_("Replace this example with your own question. You can add more questions next."),
     )
     starter = forms.ChoiceField(
         label=_("Rubric"),
@@ -109,16 +110,22 @@ class NewAssignmentForm(forms.ModelForm[Assignment]):
 
     class Meta:
         model = Assignment
-        fields = ["title", "mode", "opens_at", "submit_by", "review_by", "reviews_required", "grader_weight"]
+        fields = [
+            *("title", "mode", "opens_at", "submit_by", "review_by"),
+            *("reviews_required", "grader_weight", "min_comment_words"),
+        ]
         widgets = WIDGETS
         help_texts = HELP
 
-    def __init__(self, data: Any = None) -> None:
+    def __init__(self, data: Any, purpose: AssignmentPurpose) -> None:
         now = timezone.localtime().replace(second=0, microsecond=0)
         tonight = now.replace(hour=23, minute=59)
         dates = {"submit_by": tonight + timedelta(days=7), "review_by": tonight + timedelta(days=14)}
-        super().__init__(data, initial={"opens_at": now, **dates})
         suiting = {key: starter.accepts for key, starter in starter_rubrics().items()}
+        question = {"prompt": purpose.prompt, "starter": purpose.starter, "accepts": suiting[purpose.starter]}
+        super().__init__(data, initial={"opens_at": now, **dates, **question, **purpose.settings})
+        if self.is_bound and "min_comment_words" not in self.data:
+            del self.fields["min_comment_words"]
         self.fields["starter"].widget.attrs["data-accepts"] = json.dumps(suiting)
 
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -11,7 +10,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from peerassess.assignments.models import Assignment
-from peerassess.assignments.starters import starter_rubrics
 from peerassess.courses.access import INSTRUCTORS
 from peerassess.courses.models import Membership
 from peerassess.web.forms import posted, refusals_on
@@ -20,7 +18,7 @@ from peerassess.web.staff.setup.forms import BasicsForm, MethodsForm, NewAssignm
 from peerassess.workflows import deleting, setup
 from peerassess.workflows.advice import advice_on
 from peerassess.workflows.date_changes import DATE_SETTINGS, change_once_seen
-from peerassess.workflows.questions import add_question
+from peerassess.workflows.purposes import PURPOSES, USUAL_PURPOSE, start_assignment
 from peerassess.workflows.timing import change_assignment
 
 TAB_FORMS: dict[str, type[BasicsForm | ReviewingForm | MethodsForm]] = {
@@ -32,21 +30,21 @@ TAB_FORMS: dict[str, type[BasicsForm | ReviewingForm | MethodsForm]] = {
 
 @course_page(INSTRUCTORS)
 def new(request: Request, instructor: Membership) -> HttpResponse:
-    form = NewAssignmentForm(posted(request))
+    purpose = PURPOSES.get(request.GET.get("purpose", ""), PURPOSES[USUAL_PURPOSE])
+    form = NewAssignmentForm(posted(request), purpose)
     if form.is_valid():
-        with refusals_on(form), transaction.atomic():
-            settings = dict(form.cleaned_data)
-            prompt, starter = settings.pop("prompt"), starter_rubrics()[settings.pop("starter")]
-            ticked, was_proposed = settings.pop("accepts"), settings.pop("accepts_was_proposed")
-            accepts = ticked if ticked or was_proposed else starter.accepts
-            assignment = setup.create_assignment(instructor, **settings)
-            if prompt:
-                title = _("Question %(number)s") % {"number": 1}
-                add_question(
-                    instructor, assignment, starter.rubric, title=title, prompt=prompt, accepts=accepts
+        with refusals_on(form):
+            chosen = dict(form.cleaned_data)
+            if not chosen.pop("accepts_was_proposed") and not chosen["accepts"]:
+                del chosen["accepts"]
+            assignment = start_assignment(instructor, purpose, **chosen)
+            if revision := assignment.revisions.first():
+                note = _(
+                    "“%(title)s” is a draft too, with a copy of this question. Publish each when it is ready."
                 )
+                messages.info(request, note % {"title": revision})
             return redirect("staff-setup", assignment.public_id)
-    return render(request, "staff/setup/new.html", {"form": form})
+    return render(request, "staff/setup/new.html", {"form": form, "purposes": PURPOSES, "purpose": purpose})
 
 
 @assignment_page(INSTRUCTORS)
