@@ -15,6 +15,7 @@ from peerassess.courses.models import Membership
 from peerassess.grades.models import Appeal
 from peerassess.refusals import Refused
 from peerassess.reviews.allocation.loads import shift_loads
+from peerassess.reviews.comment_words import recount
 from peerassess.reviews.models import Review, Score, StaffScore
 from peerassess.runs.control import cancel_run
 from peerassess.runs.kept_vectors import delete_vectors_of
@@ -92,5 +93,6 @@ def _delete_answers(instructor: Membership, question: Question) -> None:
     counted = Counter(emptied.done().values_list("submission", flat=True))
     shift_loads({pk: -count for pk, count in counted.items()})
     emptied.delete()
+    recount(assignment.reviews.all())
     has_answers = Exists(Answer.objects.filter(submission=OuterRef("pk")))
     assignment.submissions.filter(~has_answers, is_imported=True).delete()

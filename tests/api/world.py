@@ -12,6 +12,7 @@ from django.utils import timezone
 from peerassess.assignments.marks import plain_mark
 from peerassess.courses.personal_links import issue_personal_link
 from peerassess.grades.appeals import raise_appeal
+from peerassess.grades.ratings import rate_review, reply_to_review
 from peerassess.grades.releasing.preview import preview_release
 from peerassess.groups.arranging import split_off
 from peerassess.groups.regrouping import catch_up
@@ -275,6 +276,8 @@ class World:
         released = release(self.instructor, assignment)
         assignment.refresh_from_db()
         flag_review(self.student, received[1], "Rude.")
+        rate_review(self.student, received[0], 1)
+        reply_to_review(self.student, received[0], f"That is no help. {_signature(self.student)}")
         appeal = raise_appeal(self.student, assignment, question.pk, "See line two.")
 
         ids = {"assignment_id": assignment.public_id}
@@ -296,6 +299,9 @@ class World:
             "list_reviews": Call("assistant", ids),
             "get_review": Call("assistant", review),
             "exclude_review": Call("assistant", review, {"reason": "Rude."}),
+            "download_comments": Call("assistant", ids),
+            "remove_reply": Call("assistant", review | grade),
+            "restore_reply": Call("assistant", review | grade),
             "restore_review": Call("assistant", ids | {"review_id": excluded.public_id}),
             "list_runs": Call("assistant", ids),
             "start_run": Call("assistant", ids, {"kind": "clustering"}),

@@ -26,6 +26,7 @@ from peerassess.lms.transfers.journal import JOURNALLED, Journal, Values
 from peerassess.lms.transfers.models import File, Transfer
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.allocation.loads import shift_loads
+from peerassess.reviews.comment_words import recount
 from peerassess.reviews.item_scores import catch_up_with_items
 from peerassess.reviews.models import AdvanceAllocation, FormerTeam, Review, ReviewHold, Score, StaffScore
 from peerassess.runs.control import cancel_run
@@ -102,8 +103,11 @@ def take_back(transfer: Transfer) -> dict[str, Any]:
             transfer.assignment = None
     transfer.save(update_fields=["assignment", "report"])
     transfer.files.all().delete()
+    rescored = _reviews_of([*reversal.restored[Score], *reversal.removed[Score]])
     _restore(actor, reversal.restored)
     _remove(reversal.removed)
+    for batch in in_batches(rescored):
+        recount(Review.objects.filter(pk__in=batch))
     return summary
 
 
@@ -163,6 +167,11 @@ def _pointers(model: type[Model], field: str, targets: list[int]) -> Iterator[tu
         rows = model._base_manager.filter(_WORK_IF.get((model, field), Q()))
         for batch in in_batches(targets):
             yield from rows.filter(**{f"{field}__in": batch}).values_list("pk", field)
+
+
+def _reviews_of(score_ids: list[int]) -> set[int]:
+    batches = (Score.objects.filter(pk__in=batch) for batch in in_batches(score_ids))
+    return {pk for scores in batches for pk in scores.values_list("review", flat=True)}
 
 
 def _restore(actor: Membership, restored: dict[type[Model], dict[int, Values]]) -> None:
