@@ -101,7 +101,7 @@ class MarkSerializer(Shape):
 
 
 class StaffMarkSerializer(MarkSerializer):
-    """Staff may also tick `items`. Then those decide the `value`, counting from the `levels` if there are any."""
+    """Staff may also tick `items`. Then those decide the `value`, counting from any `levels`."""
 
     items = serializers.ListField(child=IdField(), max_length=MAX_ITEMS, required=False)
 

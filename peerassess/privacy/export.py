@@ -4,6 +4,7 @@ It is handed to them, so it names no classmate, and holds no grade or feedback t
 """
 
 import json
+from collections.abc import Iterable
 from shutil import copyfileobj
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -15,10 +16,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from peerassess.accounts.models import User
-from peerassess.assignments.models import Assignment, Level
+from peerassess.assignments.models import Assignment, Level, RubricItem
 from peerassess.assignments.teams import held_by
 from peerassess.courses import log
 from peerassess.courses.models import Membership
+from peerassess.grades.releasing.pinned import PinnedItem
 from peerassess.grades.releasing.results import result_for
 from peerassess.privacy.person import DataSubject
 from peerassess.reviews.models import Flag, Review
@@ -100,9 +102,18 @@ def _assignment(member: Membership, assignment: Assignment) -> Data:
             "files": [_path(each) for each in work.attachments.defer("text")],
         }
 
-    def marks(rows: QuerySet[Any], question: str) -> list[Data]:
-        found = rows.order_by("pk").values("value", "levels", "comment", question=F(f"{question}__title"))
+    def marks(rows: QuerySet[Any], question: str, *more: str) -> list[Data]:
+        fields = ("value", "levels", "comment", *more)
+        found = rows.order_by("pk").values(*fields, question=F(f"{question}__title"))
         return [each | {"levels": [level_names.get(pk) for pk in each["levels"]]} for each in found]
+
+    def staff_scores() -> list[Data]:
+        scores = member.staff_scores.filter(answer__question__assignment=assignment)
+        items = RubricItem.objects.live().filter(question__assignment=assignment).in_bulk()
+        return [
+            each | {"items": _items(items[pk] for pk in each["items"] if pk in items)}
+            for each in marks(scores, "answer__question", "items")
+        ]
 
     def review(each: Review) -> Data:
         facts = ("kind", "state", "finished_at", "excluded_at", "decline_reason", "draft", "kept_words")
@@ -138,9 +149,7 @@ def _assignment(member: Membership, assignment: Assignment) -> Data:
             member.practice_reviews.filter(example__question__assignment=assignment), "example__question"
         ),
         "reviews_written": [review(each) for each in member.reviews.filter(assignment=assignment)],
-        "scores_given_as_staff": marks(
-            member.staff_scores.filter(answer__question__assignment=assignment), "answer__question"
-        ),
+        "scores_given_as_staff": staff_scores(),
         "ratings_given": list(
             ratings.values("helpfulness", "counted_helpfulness", "reply", "reply_removed_at")
         ),
@@ -170,7 +179,11 @@ def _result(member: Membership, assignment: Assignment, level_names: dict[int, s
             {
                 "question": answer.question.title,
                 "grade": answer.grade.value,
-                "from_staff": [said(each.comment, each.levels) for each in answer.staff_feedback],
+                "from_staff": [
+                    said(each.comment, each.levels)
+                    | {"items": _items(each.tally.ticked if each.tally else ())}
+                    for each in answer.staff_feedback
+                ],
                 "from_peers": [
                     {"value": mark.value} | said(mark.comment, mark.levels)
                     for review in result.reviews
@@ -184,6 +197,10 @@ def _result(member: Membership, assignment: Assignment, level_names: dict[int, s
             vars(each) | {"question": each.question and each.question.title} for each in result.appeals
         ],
     }
+
+
+def _items(ticked: Iterable[RubricItem | PinnedItem]) -> list[Data]:
+    return [{"text": item.text, "points": item.points} for item in ticked]
 
 
 def _staff_records(member: Membership) -> Data:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from peerassess.accounts.models import User
 from peerassess.assignments.deadlines import days_later
+from peerassess.assignments.items import copy_items
 from peerassess.assignments.models import Assignment, Question
 from peerassess.assignments.question_files import with_files_in
 from peerassess.assignments.rubrics import rubric_of
@@ -63,7 +64,9 @@ def copy_assignment(
         fields["comment_prompts"] = prompts_of(question)
         for name in ("prompt", "reference"):
             fields[name] = with_files_in(copy.course, fields[name], original.course)
-        copy_examples(question, add_question(instructor, copy, rubric_of(question), **fields))
+        added = add_question(instructor, copy, rubric_of(question), **fields)
+        copy_examples(question, added)
+        copy_items(question, added)
     return copy
 
 

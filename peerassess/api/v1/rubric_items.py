@@ -99,7 +99,7 @@ def list_item_changes(staff: Membership, assignment: Assignment, question_id: in
 def undo_item_change(
     staff: Membership, assignment: Assignment, question_id: int, change_id: int
 ) -> dict[str, Any]:
-    """Unless the same field was changed again. Scores given since follow too, and it can be undone in turn."""
+    """Unless the same field was changed again. Later scores follow too, and it can be undone in turn."""
     change = access_item_change(access_question(assignment, question_id), change_id)
     return {"change": item_changes.undo_change(staff, change)}
 
