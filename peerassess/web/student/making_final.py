@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import STUDENTS
 from peerassess.courses.models import Membership
-from peerassess.refusals import Refused
 from peerassess.reviews.allocation.ahead_of_class import make_final
 from peerassess.web.rules import Request, assignment_page
 
@@ -16,11 +15,7 @@ from peerassess.web.rules import Request, assignment_page
 @assignment_page(STUDENTS)
 @require_POST
 def final(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
-    try:
-        make_final(member, assignment, request.POST.get("receipt"))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-        return redirect("work", assignment.public_id)
+    make_final(member, assignment, request.POST.get("receipt"))
     messages.success(request, _("Your work is final, and classmates can review it."))
     return redirect("reviews", assignment.public_id)
 
