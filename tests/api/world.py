@@ -35,6 +35,8 @@ from peerassess.submissions.kept_texts import keep_late_text
 from peerassess.workflows.item_changes import add_item, change_item
 from peerassess.workflows.moving import plan_move
 from peerassess.workflows.question_files import upload_question_file
+from peerassess.workflows.revising import add_revision
+from peerassess.workflows.setup import publish
 from peerassess.workflows.timing import extend_by_days
 from tests.api.clients import Caller
 from tests.factories import (
@@ -95,6 +97,7 @@ class World:
         self.calls |= self._late_texts() | self._moving() | self._grading() | self._grouping()
         self.calls |= self._items()
         self.calls |= self._insight()
+        self.calls |= self._revising()
 
     def _people(self):
         instructor, course = self.instructor, {"course_id": self.course.public_id}
@@ -375,6 +378,17 @@ class World:
             "accept_suggestions": Call("assistant", asked, {"suggestions": accepted}),
             "undo_step": Call("assistant", asked | {"step_id": steps[1].pk}),
             "redo_step": Call("assistant", asked | {"step_id": taken_back.pk}),
+        }
+
+    def _revising(self):
+        revision = add_revision(self.instructor, self.released, mode="feedback")
+        publish(self.instructor, revision)
+        answer = make_submission(revision, self.student).answers.get()
+        ids = {"assignment_id": revision.public_id}
+        return {
+            "add_revision": Call("instructor", ids, {}),
+            "make_final": Call("student", ids),
+            "get_earlier_version": Call("assistant", ids | {"answer_id": answer.pk}),
         }
 
     def _items(self):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -33,6 +34,7 @@ from peerassess.runs.execution import execute
 from peerassess.runs.schedules import add_schedule
 from peerassess.submissions.attachments import attach
 from peerassess.submissions.handing_in import hand_in
+from peerassess.workflows.copying import link_revision
 from peerassess.workflows.item_changes import add_item, change_item
 from peerassess.workflows.question_files import upload_question_file
 from tests.factories import make_assignment, make_course, make_member, make_user
@@ -76,6 +78,8 @@ class FullCourse:
             for title, days_ago in [("Search", 15), ("Games", 8), ("Logic", 0)]
         )
         self.assignments = [self.released, self.reviewing, self.open]
+        for first, revision in pairwise(self.assignments):
+            link_revision(revision, first, [(revision.questions.get(), first.questions.get())], False)
         self._grade(self.released)
         self._review(self.peers[0], self.reviewing)
         while lease_review(self.student, self.reviewing).submission.authors.get() != self.peers[0]:
