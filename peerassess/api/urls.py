@@ -23,7 +23,20 @@ MODULES = [
         "attachments",
         "question_files",
     ),
-    *("submissions", "moving", "reviews", "runs", "groups", "rubric_items", "grades", "appeals", "admin"),
+    *(
+        "submissions",
+        "moving",
+        "reviews",
+        "runs",
+        "groups",
+        "rubric_items",
+        "grades",
+        "appeals",
+        "teammates",
+        "reminders",
+        "reusing",
+        "admin",
+    ),
     *("gradebook", "insight"),
 ]
 

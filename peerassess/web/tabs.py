@@ -71,6 +71,7 @@ def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
     grades = (
         Tab(_("All grades"), "staff-grades"),
         Tab(_("Needs a look"), "staff-queue", has["final_work"], also=("staff-answer",)),
+        Tab(_("Teammates"), "staff-grades-teammates", assignment.has_teammate_ratings),
     )
     set_up = (
         Tab(_("Questions"), "staff-setup"),
@@ -79,7 +80,13 @@ def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
         Tab(
             _("More"),
             "staff-setup-more",
-            also=("staff-setup-methods", "staff-setup-import", "staff-setup-copy", "staff-setup-revision"),
+            also=(
+                "staff-setup-methods",
+                "staff-setup-import",
+                "staff-setup-copy",
+                "staff-setup-revision",
+                "staff-setup-repeat",
+            ),
         ),
     )
     return [

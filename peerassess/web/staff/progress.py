@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
 
 from peerassess import clock
 from peerassess.assignments.deadlines import deadlines_by_member
@@ -19,6 +20,7 @@ from peerassess.assignments.timeline import Timeline, class_timeline
 from peerassess.courses.access import STAFF, access_member
 from peerassess.courses.models import Membership
 from peerassess.reviews.allocation.quota import progress_by_member
+from peerassess.reviews.practice import examples_of
 from peerassess.submissions import drafts
 from peerassess.submissions.access import access_version
 from peerassess.submissions.display import shown_copy
@@ -29,6 +31,7 @@ from peerassess.submissions.timing import lateness_by_submission
 from peerassess.web.autosave import posted_revision
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
+from peerassess.workflows.behind import OwedTask, behind_in
 
 FILTERS = {
     "": gettext_lazy("Everyone"),
@@ -38,6 +41,11 @@ FILTERS = {
     "late": gettext_lazy("Late"),
     "owing": gettext_lazy("Reviews to write"),
 }
+# Lists that hold only those who can do the task now.
+LISTED_TASKS = (OwedTask.PRACTICE, OwedTask.RATE_REVIEWS, OwedTask.RATE_TEAMMATES)
+# What the students of each list can be reminded of.
+TASKS = {"missing": OwedTask.HAND_IN, "drafts": OwedTask.DRAFT, "owing": OwedTask.REVIEWS}
+TASKS |= {task.value: task for task in LISTED_TASKS}
 LOOKUPS = {
     "handed-in": {"work_id__isnull": False},
     "missing": {"work_id__isnull": True},
@@ -50,15 +58,15 @@ def progress(request: Request, member: Membership, assignment: Assignment) -> Ht
     roster = roster_with_work(assignment)
     lateness = lateness_by_submission(assignment)
     show = request.GET.get("show", "")
-    team_name = Subquery(assignment.course.teams.filter(pk=OuterRef("team_here")).values("name"))
-    named = roster.annotate(team_name=team_name)
-    found = searched(request, named, "name", "email", "student_id", "section__name", "team_name")
+    found = students_found(request, assignment)
     students: Any = found.filter(**LOOKUPS.get(show, {})).select_related("section")
     if show == "late":
         students = [student for student in students if student.work_id in lateness]
     elif show == "owing":
         owed = progress_by_member(assignment, students)
         students = [student for student in students if owed[student.pk].left]
+    elif show in LISTED_TASKS:
+        students = list(behind_in(assignment, OwedTask(show), students).due)
     page = page_of(request, students)
 
     deadlines, reviews = deadlines_by_member(assignment, page), progress_by_member(assignment, page)
@@ -80,7 +88,8 @@ def progress(request: Request, member: Membership, assignment: Assignment) -> Ht
         "page": page,
         "rows": rows,
         "show": show,
-        "filters": [each for each in FILTERS.items() if assignment.is_peer_reviewed or each[0] != "owing"],
+        "filters": _filters(assignment),
+        "task": TASKS.get(show),
         "enrolled": roster.count(),
         "handed_in": roster.filter(**LOOKUPS["handed-in"]).count(),
         "drafts": roster.filter(**LOOKUPS["drafts"]).count(),
@@ -147,6 +156,24 @@ def version(request: Request, member: Membership, assignment: Assignment, versio
     answers = shown_copy(assignment, assignment.questions.all(), handed_in)
     context = {"assignment": assignment, "version": handed_in, "answers": answers}
     return render(request, "staff/progress/version.html", context)
+
+
+def students_found(request: Request, assignment: Assignment) -> QuerySet[Membership]:
+    """By the search box, with their work."""
+    team_name = Subquery(assignment.course.teams.filter(pk=OuterRef("team_here")).values("name"))
+    named = roster_with_work(assignment).annotate(team_name=team_name)
+    return searched(request, named, "name", "email", "student_id", "section__name", "team_name")
+
+
+def _filters(assignment: Assignment) -> list[tuple[str, StrOrPromise]]:
+    applies = {
+        "owing": assignment.is_peer_reviewed,
+        OwedTask.PRACTICE: assignment.is_peer_reviewed and examples_of(assignment).exists(),
+        OwedTask.RATE_REVIEWS: assignment.counts_helpfulness,
+        OwedTask.RATE_TEAMMATES: assignment.has_teammate_ratings,
+    }
+    filters = FILTERS | {task.value: task.label for task in LISTED_TASKS}
+    return [(name, label) for name, label in filters.items() if applies.get(name, True)]
 
 
 STUDENTS = "assignments/<slug:assignment_id>/students/"

@@ -17,6 +17,7 @@ from peerassess.courses.access import INSTRUCTORS, STAFF
 from peerassess.courses.models import Membership
 from peerassess.grades.grade import NoGradeReason
 from peerassess.grades.overrides import give_zero_for_missing_work
+from peerassess.grades.releasing.held_back import held_students
 from peerassess.grades.releasing.pinned import PinnedGrade
 from peerassess.grades.releasing.preview import preview_release
 from peerassess.grades.releasing.releases import can_release, latest_release
@@ -46,7 +47,10 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
     changes = {change.grade.member_id: change for change in preview.changes}
     counts = {name: sum(map(test, grades.values())) for name, (label, test) in FILTERS.items()}
     spread = distribution([float(final) for final in finals])
+    held = held_students(assignment, preview)
     context = {
+        "held": held,
+        "ready": sum(not each.matters for each in held),
         "page": page,
         "rows": [(students[pk], grades[pk], changes.get(pk)) for pk in page],
         "filters": [(name, label, counts[name]) for name, (label, test) in FILTERS.items()],

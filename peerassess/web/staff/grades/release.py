@@ -21,8 +21,12 @@ from peerassess.grades.grade import NoGradeReason
 from peerassess.grades.models import Release
 from peerassess.grades.queue import scores_wanted, waiting
 from peerassess.grades.ratings import rating_progress
-from peerassess.grades.releasing.preview import ReleasePreview, preview_release
+from peerassess.grades.releasing.auto_report import outcome_of
+from peerassess.grades.releasing.held_back import named
+from peerassess.grades.releasing.obstacles import ReleaseObstacle, moved_far, open_periods
+from peerassess.grades.releasing.preview import ReleasePreview, holding_back, preview_release
 from peerassess.grades.releasing.releases import can_release, cancel_release, latest_release, release_grades
+from peerassess.grades.teammates.teams import rated_teams
 from peerassess.refusals import Conflict
 from peerassess.runs.models import Run, RunKind
 from peerassess.runs.reports import changes_since
@@ -30,8 +34,6 @@ from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, assignment_page
 
 NAMES_SHOWN = 8
-# Points. One staff score alone cannot move a class half as far.
-LARGE_MOVE = 1
 
 
 @assignment_page(INSTRUCTORS)
@@ -39,10 +41,13 @@ def release_page(
     request: Request, member: Membership, assignment: Assignment, member_id: int | None = None
 ) -> HttpResponse:
     student = None if member_id is None else access_student(member, member_id)
+    holds_back = student is None and request.GET.get("hold") == "back"
     if request.method == "POST":
-        return _release(request, student)
+        return _release(request, student, holds_back)
 
-    preview = preview_release(assignment, student)
+    whole = preview_release(assignment, student)
+    without_open = holding_back(assignment, whole)
+    preview = without_open if holds_back else whole
     names = dict(member.course.members.values_list("pk", "name"))
     changes = sorted(preview.changes, key=lambda each: (not each.moves_grade, names[each.grade.member_id]))
     page = page_of(request, changes)
@@ -56,6 +61,11 @@ def release_page(
         "can_release": can_release(assignment),
         "is_reviewing": class_timeline(assignment).phase == Phase.REVIEWING,
         "rating": rating_progress(assignment),
+        "takes_late_work": ReleaseObstacle.HAND_IN_OPEN in open_periods(assignment),
+        "teammates": _teammates(assignment, preview),
+        "holds_back": holds_back,
+        "held": [] if student else named(without_open.held_back, without_open.held_back),
+        "replaces_date": student is None and assignment.auto_release_at and not outcome_of(assignment),
         "queued": 0 if student else waiting(assignment).count(),
         "release": latest_release(assignment),
     }
@@ -78,13 +88,13 @@ def cancel(request: Request, member: Membership, assignment: Assignment) -> Http
     return redirect("staff-grades", assignment.public_id)
 
 
-def _release(request: Request, student: Membership | None) -> HttpResponse:
-    assignment = request.assignment
+def _release(request: Request, student: Membership | None, holds_back: bool) -> HttpResponse:
+    assignment, seen = request.assignment, request.POST.get("seen", "")
     try:
-        release = release_grades(request.member, assignment, request.POST.get("seen", ""), student)
+        release = release_grades(request.member, assignment, seen, student, holds_back=holds_back)
     except Conflict as conflict:
         messages.error(request, str(conflict))
-        return redirect(request.path)
+        return redirect(request.get_full_path())
     if release.state == Release.State.FINISHED:
         messages.success(request, _("Released."))
     if student:
@@ -105,17 +115,26 @@ def _missing(
     ]
 
 
+def _teammates(assignment: Assignment, preview: ReleasePreview) -> dict[str, int]:
+    """Of the teams that this release reaches."""
+    reached = {change.grade.member_id for change in preview.changes}
+    teams = [team for team in rated_teams([assignment]) if reached.intersection(team.authors)]
+    unapproved = [team for team in teams if team.awaits_approval]
+    counts = {
+        "still_rating": sum(len(team.yet_to_rate) for team in teams if team.is_open),
+        "unapproved": len(unapproved),
+        "flagged": sum(team.is_flagged for team in unapproved),
+    }
+    return counts if teams else {}
+
+
 def _state_of_run(assignment: Assignment) -> dict[str, Any]:
     run = Run.objects.current(assignment, RunKind.GRADING) if assignment.is_peer_reviewed else None
     if run is None:
         return {}
     return {
         "run": run,
-        "moved_far": [
-            each
-            for each in run.question_runs.select_related("question").order_by("question__position")
-            if (each.staff_move or 0) >= LARGE_MOVE
-        ],
+        "moved_far": moved_far(run),
         "on_peers_scale": run.question_runs.filter(staff_scores=0).exists(),
         "is_outdated": bool(changes_since(run)),
         "scores_wanted": sum(scores_wanted(assignment).values()),

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -37,10 +37,7 @@ SEARCHED = ("name", "email", "login", "student_id", "section__name", "team__name
 def roster(request: Request, staff: Membership) -> HttpResponse:
     course = staff.course
     shown = request.GET.get("show", "") if request.GET.get("show") in LISTS else "students"
-    people = searched(request, course.members.filter(LISTS[shown]), *SEARCHED)
-    for grouping in GROUPINGS:
-        if (pk := request.GET.get(grouping, "")[:18]).isdecimal():
-            people = people.filter(**{grouping: pk})
+    people = people_found(request, course.members.filter(LISTS[shown]))
     counted = LISTS | {"waiting": Q(status=Status.PENDING)}
     context = {
         "page": page_of(request, people.select_related("section", "team", "user").order_by("name", "pk")),
@@ -72,6 +69,15 @@ def change_many(request: Request, instructor: Membership) -> HttpResponse:
     number = len(people)
     messages.success(request, ngettext("Done for %d person.", "Done for %d people.", number) % number)
     return redirect(reverse("staff-roster", args=[instructor.course.public_id], query=request.GET))
+
+
+def people_found(request: Request, people: QuerySet[Membership]) -> QuerySet[Membership]:
+    """By the search box, and by the team or section that the address names."""
+    people = searched(request, people, *SEARCHED)
+    for grouping in GROUPINGS:
+        if (pk := request.GET.get(grouping, "")[:18]).isdecimal():
+            people = people.filter(**{grouping: pk})
+    return people
 
 
 urlpatterns = [

@@ -4,6 +4,7 @@ from copy import copy
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -24,10 +25,12 @@ from peerassess.web.forms import posted, refusals_on
 from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.setup.forms import accepts_field
+from peerassess.web.staff.setup.reusing import reused_question
 from peerassess.web.staff.setup.rubric_editor import RubricEditor, rubric_fingerprint
 from peerassess.workflows import questions
 from peerassess.workflows.advice import advice_on
 from peerassess.workflows.deleting_questions import contents_of, delete_question, why_question_stays
+from peerassess.workflows.reusing_rubrics import bring_items
 
 SEEN_RUBRIC = f"{SEEN}rubric"
 RUBRIC_CONFLICT = gettext_lazy(
@@ -86,19 +89,24 @@ def edit(
     stored = rubric_of(question) if question else []
     form, editor = _forms(request, assignment, question)
     seen = request.POST.get(SEEN_RUBRIC, rubric_fingerprint(stored))
+    reused = reused_question(request)
     if "edit" in request.POST:
         form = QuestionForm(initial={field.name: field.value() for field in form})
         form.still_seen, editor = request.POST, editor.after(request.POST["edit"])
+        if reused and request.POST["edit"].startswith("reuse"):
+            editor = RubricEditor.showing(rubric_of(reused))
     elif form.is_bound and not editor.is_valid():
         form.add_error(None, [_("Nothing was saved. %s") % each for each in editor.mistakes()])
     elif form.is_bound:
         rubric = _edited_rubric(form, editor.rubric(), stored, seen)
         if form.is_valid():
-            with refusals_on(form):
+            with refusals_on(form), transaction.atomic():
                 if question:
-                    questions.change_question(instructor, question, rubric, **form.changes)
+                    saved = questions.change_question(instructor, question, rubric, **form.changes)
                 else:
-                    questions.add_question(instructor, assignment, rubric or [], **form.cleaned_data)
+                    saved = questions.add_question(instructor, assignment, rubric or [], **form.cleaned_data)
+                if reused:
+                    bring_items(saved, reused)
                 messages.success(request, _("The question is saved."))
                 return redirect("staff-setup", assignment.public_id)
         editor, seen = RubricEditor.showing(stored) if rubric is None else editor, rubric_fingerprint(stored)
@@ -110,6 +118,7 @@ def edit(
         "question": question,
         "starters": starter_rubrics(),
         "seen_rubric": seen,
+        "reused": reused,
     }
     return render(request, "staff/setup/question.html", context)
 
