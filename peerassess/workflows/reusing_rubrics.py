@@ -9,6 +9,7 @@ from peerassess.assignments.models import Criterion, Question, RubricItem
 from peerassess.assignments.rubrics import rubric_of
 from peerassess.courses.models import Membership, Role
 from peerassess.refusals import Refused
+from peerassess.reviews.item_scores import scores_using
 from peerassess.workflows.questions import change_question
 
 
@@ -37,7 +38,8 @@ def reuse_rubric(instructor: Membership, question: Question, source: Question) -
 
 def bring_items(question: Question, source: Question) -> None:
     """Unless it has items of its own, which scores may rest on."""
-    if source.rubric_items.live().exists() and not question.rubric_items.live().exists():
+    has_its_own = question.rubric_items.live().exists() or scores_using(question)
+    if source.rubric_items.live().exists() and not has_its_own:
         copy_items(source, question)
 
 
