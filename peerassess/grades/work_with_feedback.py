@@ -14,7 +14,14 @@ from peerassess.grades.releasing.pinned import PinnedStaffFeedback
 from peerassess.grades.releasing.pinning import staff_comments_on, staff_feedback_on
 from peerassess.grades.releasing.results import ReleasedResult, result_for
 from peerassess.reviews.feedback import CommentReader, PeerFeedback, PeerMark, ReceivedComment, feedback_for
-from peerassess.reviews.margins import STAFF, Margin, MarginComment, colour_of, in_reading_order
+from peerassess.reviews.margins import (
+    STAFF,
+    Margin,
+    MarginComment,
+    colour_of,
+    in_reading_order,
+    reviewer_label,
+)
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.display import ShownAnswer, answers_for_author
 from peerassess.submissions.models import Submission
@@ -58,7 +65,7 @@ class AnswerWithFeedback:
     def margin(self) -> Margin:
         said = [(STAFF, _("Staff"), self.staff_comments)]
         said += [
-            (review.number, _("Reviewer %d") % review.number, mark.comments) for review, mark in self._marks
+            (review.number, reviewer_label(review.number), mark.comments) for review, mark in self._marks
         ]
         return Margin(
             in_reading_order(
@@ -106,9 +113,7 @@ class WorkWithFeedback:
     @property
     def writers(self) -> list[tuple[int, int, str]]:
         """The number, colour and label of each whom the reader can choose to read alone."""
-        peers = [
-            (each.number, colour_of(each.number), _("Reviewer %d") % each.number) for each in self.reviews
-        ]
+        peers = [(each.number, colour_of(each.number), reviewer_label(each.number)) for each in self.reviews]
         return [(STAFF, STAFF, _("Staff")), *peers] if self.has_staff_feedback else peers
 
 

@@ -22,6 +22,7 @@ from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.grades.releasing.pinned import PinnedItem
 from peerassess.grades.releasing.results import result_for
+from peerassess.privacy.comments import comments_received, comments_written
 from peerassess.privacy.person import DataSubject
 from peerassess.reviews.models import Flag, Review
 from peerassess.reviews.received_ratings import ratings_received
@@ -153,6 +154,8 @@ def _assignment(member: Membership, assignment: Assignment) -> Data:
         "ratings_given": list(
             ratings.values("helpfulness", "counted_helpfulness", "reply", "reply_removed_at")
         ),
+        "comments_written": comments_written(member, assignment),
+        "comments_received": comments_received(member, assignment),
         "flags_raised": list(flags.values("reason", "raised_at", "resolved_at")),
         "result": _result(member, assignment, level_names),
     }

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from peerassess.courses.models import Event, Membership
 from peerassess.grades.models import Appeal, Override, ReleasedGrade
-from peerassess.grades.releasing.pinned import PinnedResult, PinnedReview
+from peerassess.grades.releasing.pinned import PinnedComment, PinnedPeerMark, PinnedResult, PinnedReview
 from peerassess.grades.releasing.pinning import pinned_result
-from peerassess.reviews.models import Flag, Score, StaffScore
+from peerassess.reviews.models import Comment, Flag, Score, StaffScore
 from peerassess.submissions.models import Submission
+from peerassess.submissions.names import Names
+from peerassess.submissions.passages import Passages
 
 Rewrite = Callable[[str], str]
 
@@ -36,6 +38,9 @@ def rewrite_work(work: Submission, rewrite: Rewrite) -> None:
     rewrite_rows(work.reviews.all(), rewrite, "draft", "decline_reason")
     rewrite_rows(Score.objects.filter(answer__submission=work), rewrite, "comment")
     rewrite_rows(StaffScore.objects.filter(answer__submission=work), rewrite, "comment")
+    comments = Comment.objects.filter(answer__submission=work)
+    rewrite_rows(comments, rewrite, "text")
+    comments.filter(text="").delete()
     rewrite_rows(Flag.objects.filter(review__submission=work), rewrite, "reason")
     rewrite_rows(Appeal.objects.filter(answer__submission=work), rewrite, "reason", "reply")
     kept_words = [word for word in work.kept_words if rewrite(word) == word]
@@ -49,7 +54,34 @@ def rewrite_work(work: Submission, rewrite: Rewrite) -> None:
             result,
             feedback=tuple(each for each in feedback if each.says_anything),
             reviews=tuple(_rewritten_review(each, rewrite) for each in result.reviews),
+            staff_comments=_rewritten_comments(result.staff_comments, rewrite),
         )
+
+    _amend(_pins_of(work), amended)
+
+
+def move_anchors(work: Submission, names: Names) -> None:
+    """Before these names are hidden in it, which shifts the words that comments are on."""
+    passages = {each.pk: Passages(each, names) for each in work.answers.all()}
+    comments = list(Comment.objects.on_passages().filter(answer__submission=work))
+    for comment in comments:
+        comment.anchor = passages[comment.answer_id].once_hidden(comment.anchor)
+    Comment.objects.bulk_update(comments, ["anchor"])
+
+    def moved(pinned: tuple[PinnedComment, ...]) -> tuple[PinnedComment, ...]:
+        return tuple(
+            replace(each, anchor=passages[each.answer_id].once_hidden(each.anchor))
+            if each.anchor and each.answer_id in passages
+            else each
+            for each in pinned
+        )
+
+    def amended(result: PinnedResult) -> PinnedResult:
+        reviews = (
+            _with_marks(review, lambda mark: replace(mark, comments=moved(mark.comments)))
+            for review in result.reviews
+        )
+        return replace(result, reviews=tuple(reviews), staff_comments=moved(result.staff_comments))
 
     _amend(_pins_of(work), amended)
 
@@ -57,6 +89,7 @@ def rewrite_work(work: Submission, rewrite: Rewrite) -> None:
 def blank_comments(reviewer: Membership) -> None:
     """All that they said of others' work."""
     Score.objects.filter(review__grader=reviewer).update(comment="")
+    Comment.objects.filter(review__grader=reviewer).delete()
     reviewer.reviews.update(kept_words=[])
     written = {
         review.public_id: review.submission for review in reviewer.reviews.select_related("submission")
@@ -93,9 +126,20 @@ def _rewritten(value: str | dict[str, str], rewrite: Rewrite) -> str | dict[str,
 
 
 def _rewritten_review(review: PinnedReview, rewrite: Rewrite) -> PinnedReview:
-    if review.marks is UNSET:
-        return review
-    return replace(review, marks=tuple(replace(mark, comment=rewrite(mark.comment)) for mark in review.marks))
+    def rewritten(mark: PinnedPeerMark) -> PinnedPeerMark:
+        return replace(
+            mark, comment=rewrite(mark.comment), comments=_rewritten_comments(mark.comments, rewrite)
+        )
+
+    return _with_marks(review, rewritten)
+
+
+def _rewritten_comments(comments: tuple[PinnedComment, ...], rewrite: Rewrite) -> tuple[PinnedComment, ...]:
+    return tuple(replace(each, text=text) for each in comments if (text := rewrite(each.text)))
+
+
+def _with_marks(review: PinnedReview, changed: Callable[[PinnedPeerMark], PinnedPeerMark]) -> PinnedReview:
+    return review if review.marks is UNSET else replace(review, marks=tuple(map(changed, review.marks)))
 
 
 def _pins_of(work: Submission) -> QuerySet[ReleasedGrade]:

@@ -16,6 +16,7 @@ from peerassess.privacy.groupings import forget_words, mask_group_names, ungroup
 from peerassess.privacy.rewriting import (
     blank,
     blank_comments,
+    move_anchors,
     rewrite_reasons,
     rewrite_rows,
     rewrite_work,
@@ -34,6 +35,7 @@ def erase_writings(member: Membership, names: Names) -> None:
     for work in work_of(member).select_related("assignment"):
         is_shared = others.filter(Q(submissions=work) | Q(versions__submission=work)).exists()
         if is_shared:
+            move_anchors(work, names)
             rewrite_work(work, names.mask)
             _unname_files(Attachment.objects.filter(versions__submission=work), member, names)
         else:

@@ -23,6 +23,7 @@ class MarginComment:
     writer: str = ""
     number: int = STAFF
     key: str = ""  # Only its writer gets this, who changes it by that.
+    review_id: str = ""  # Only staff get this.
 
     @property
     def colour(self) -> int:
@@ -37,6 +38,10 @@ class Margin:
 
 def colour_of(number: int) -> int:
     return number and (number - 1) % COLOURS + 1
+
+
+def reviewer_label(number: int) -> str:
+    return _("Reviewer %(number)s") % {"number": number}
 
 
 def in_reading_order(comments: Iterable[MarginComment]) -> list[MarginComment]:
@@ -84,11 +89,11 @@ def comments_for_staff(
             is_own = comment.marker_id == marker.pk
             writer = _("You") if is_own else str(comment.marker)
             return MarginComment(comment.text, passage, writer, key=comment.key if is_own else "")
-        writer = _("Reviewer %d") % numbers[review.pk] if masked else str(review.grader)
+        writer = reviewer_label(numbers[review.pk]) if masked else str(review.grader)
         if review.kind == Review.Kind.SELF:
             writer = _("Self-assessment")
         elif review.excluded_at:
             writer = _("%s (excluded)") % writer
-        return MarginComment(comment.text, passage, writer, numbers[review.pk])
+        return MarginComment(comment.text, passage, writer, numbers[review.pk], review_id=review.public_id)
 
     return in_reading_order(map(shown, comments))

@@ -34,7 +34,7 @@ class CommentEdit:
     key: str
     text: str = ""
     anchor: object = None
-    # The text that was edited, and any sent since without an answer. With these, another tab's edit is merged.
+    # The text that was edited, and any sent since without an answer. They merge two tabs' edits.
     bases: Sequence[str] = ()
 
 

@@ -1,7 +1,7 @@
 """The server's half of static/js/comments/saving.js, for reviewers and for staff.
 
-A comment is posted whole: its `key`, `text` and `anchor`, and as `base` the texts that it was edited from. The
-answer has the `text` that is saved, which another tab may have added to, and perhaps a `warning`.
+A comment is posted whole: its `key`, `text` and `anchor`, and as `base` the texts that it was edited from.
+The answer has the `text` that is saved, which another tab may have added to, and perhaps a `warning`.
 """
 
 from collections.abc import Iterable

@@ -49,6 +49,7 @@ from tests.factories import (
     make_user,
 )
 from tests.grades.classes import give_score, release
+from tests.reviews.commenting import comment, on_words, staff_comment
 from tests.submissions.files import photo
 
 PEERS = ["Zorvath Quillfeather", "Yselda Brakenmoor", "Xandrel Thistlewick", "Wulfrica Oakenshade"]
@@ -233,7 +234,14 @@ class World:
             self.instructor, Example(question=question), "It is fast.", plain_mark(2, "Beside the point.")
         )
         review = ids | {"review_id": lease_review(self.student, assignment).public_id}
+        on_answer = review | {"question_id": question.pk}
+        written, remark = on_answer | {"comment_id": "new"}, {"text": "Why?", "anchor": on_words("never")}
+        for key in ("one", "two"):
+            comment(assignment.reviews.get(grader=self.student), "Is that so?", on_words("hidden"), key)
         return {
+            "list_review_comments": Call("student", on_answer),
+            "put_review_comment": Call("student", written, remark),
+            "delete_review_comment": Call("student", on_answer | {"comment_id": "one"}),
             "list_own_reviews": Call("student", ids),
             "start_review": Call("student", ids, {}),
             "get_own_review": Call("student", review),
@@ -274,6 +282,11 @@ class World:
         answer, received = work[0].answers.get(), list(work[0].reviews.all())
         excluded = make_review(work[1], self.student, excluded_at=timezone.now())
         give_score(self.instructor, work[1].answers.get(), 6, "Half of it.")
+        staff_comment(self.assistant, answer, "Which?", on_words("Reason"))
+        for each in received:
+            each.comments.create(
+                answer=answer, text=_signature(each.grader), anchor=answer.comments.first().anchor
+            )
         for kind in ("grading", "clustering"):
             run = execute(start_run(assignment, kind))
         released = release(self.instructor, assignment)
@@ -288,6 +301,7 @@ class World:
         review, grade = ids | {"review_id": received[0].public_id}, ids | {"member_id": self.student.pk}
         waiting = ids | {"run_id": start_run(assignment, "grading").pk}
         failed = ids | {"run_id": assignment.runs.create(kind="grading", state="failed").pk}
+        remark = {"text": "Say more.", "anchor": on_words("number")}
         decision = {"reply": "You are right.", "mark": {"value": 9.75}}
         return {
             "get_result": Call("student", ids),
@@ -298,6 +312,9 @@ class World:
             "list_answers": Call("assistant", ids),
             "get_answer": Call("assistant", scored),
             "score_answer": Call("assistant", scored, {"value": 8}),
+            "list_passage_comments": Call("assistant", scored),
+            "put_staff_comment": Call("assistant", scored | {"comment_id": "new"}, remark),
+            "delete_staff_comment": Call("assistant", scored | {"comment_id": "one"}),
             "withdraw_score": Call("assistant", scored),
             "list_reviews": Call("assistant", ids),
             "get_review": Call("assistant", review),

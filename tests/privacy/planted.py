@@ -39,8 +39,10 @@ from peerassess.runs.models import Cluster
 from peerassess.submissions.attachments import attach
 from peerassess.submissions.drafts import save_draft
 from peerassess.submissions.handing_in import hand_in
+from peerassess.submissions.passages import Passages
 from tests.factories import make_assignment, make_member, make_review, make_students
 from tests.grades.classes import give_score, release
+from tests.reviews.commenting import on_words, staff_comment
 
 serial = count()
 TEAM_TEXT = "Our heuristic counts misplaced tiles."
@@ -97,6 +99,14 @@ def plant(instructor):
     example = Example.objects.create(question=alone.questions.get(), text="An example.", value=5)
     PracticeReview.objects.create(example=example, member=member, value=5, comment=words)
 
+    staff_comment(instructor, own.answers.get(), f"Define {words}.", on_words(words))
+    staff_comment(instructor, shared.answers.get(), f"He and {name}?", on_words("Tom Mate"))
+    for review in (*own.reviews.done(), *shared.reviews.done(), *member.reviews.done()):
+        answer = review.submission.answers.get()
+        anchor = Passages(answer).checked(on_words(answer.text[-9:]))
+        review.comments.create(
+            answer=answer, text=name if review.submission == shared else words, anchor=anchor
+        )
     give_score(instructor, own.answers.get(), 8, f"What is a {words}?")
     give_score(instructor, shared.answers.get(), 6, f"Well done, {name} and Tom.")
     override_grade(instructor, alone, member, GradeComponent.FINAL, 9, f"Ill with {words}.")

@@ -8,6 +8,7 @@ from peerassess.courses.lifecycle import set_archived
 from peerassess.grades.computed import grades_of
 from peerassess.grades.queue import waiting
 from peerassess.grades.releasing.preview import preview_release
+from peerassess.grades.work_with_feedback import work_with_feedback
 from peerassess.groups.arranging import rename_group
 from peerassess.groups.models import AnswerGroup, GroupPlacement
 from peerassess.groups.overview import overview_of
@@ -108,6 +109,11 @@ def test_everyone_else_keeps_their_grades_and_their_work(planted, admin, instruc
     assert f"Well done, {MASK} and Tom." in text_of(
         teammate.get(reverse("result", args=[together.public_id]))
     )
+    comments = work_with_feedback(planted.teammate, together).answers[0].margin.comments
+    assert {(each.passage.quote, each.text) for each in comments} == {
+        ("Tom Mate", f"He and {MASK}?"),
+        ("Tom Mate.", MASK),
+    }
     reviewed = client_of(planted.others[1]).get(reverse("result", args=[alone.public_id]))
     assert "Reviewer 2" in text_of(reviewed)
     assert "Too short." in text_of(reviewed)

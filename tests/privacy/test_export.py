@@ -29,6 +29,9 @@ def test_a_copy_has_their_work_and_results_and_nothing_that_is_not_theirs(
     assert alone["hand_ins"][0]["answers"] == [{"question": "Question 1", "text": f"First try: {words}."}]
     assert planted.marker.encode() in archive.read(alone["hand_ins"][0]["files"][0])
     assert alone["reviews_written"][0]["scores"][0]["comment"] == f"I prefer {words}."
+    assert alone["comments_written"][0] == {"question": "Question 1", "on": "cheapest.", "text": words}
+    from_staff = {"question": "Question 1", "by": "Staff", "on": words, "text": f"Define {words}."}
+    assert from_staff in alone["comments_received"]
     assert alone["result"]["final"] == "9.00"
     assert sorted(each["value"] for each in alone["result"]["answers"][0]["from_peers"]) == [
         "5.00",

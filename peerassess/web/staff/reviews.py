@@ -25,6 +25,7 @@ from peerassess.reviews.comment_lists import (
     short_below,
 )
 from peerassess.reviews.coverage import coverage_of
+from peerassess.reviews.margins import Margin, comments_for_staff
 from peerassess.reviews.models import Flag, Rating, Review, Score
 from peerassess.reviews.own_reviews import marks_of
 from peerassess.submissions.display import answer_for_staff
@@ -94,6 +95,7 @@ def read(request: Request, member: Membership, assignment: Assignment, review_id
             (
                 each,
                 answer_for_staff(each),
+                Margin(comments_for_staff(member, each, [review])),
                 revision_for_staff(each),
                 marks.get(each.question_id),
                 {topic: text for topic, text in asked.items() if topic.question_id == each.question_id},

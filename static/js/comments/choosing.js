@@ -127,7 +127,7 @@ export class Chooser {
     this.shown.at(isBackwards ? 0 : -1)?.scrollIntoView({ block: "nearest" });
   }
 
-  // Whether each of these places is under this point, or anywhere below it.
+  // The first place of the block that has a rectangle which passes the test.
   placeAt(block, test) {
     const text = textRootOf(block) && textOf(block);
     const rectanglesOf = (place) => (place.element ? [place.element.getBoundingClientRect()] : text.rectanglesOf(place));

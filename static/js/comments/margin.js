@@ -7,7 +7,6 @@ const WIDE_ENOUGH = 44; // In rem.
 const GAP = 8;
 
 const orderOf = (anchor) => [anchor.start ?? anchor.last ?? anchor.seconds ?? anchor.picture, anchor.y ?? 0];
-const isShown = (element) => element.checkVisibility?.() ?? element.offsetParent !== null;
 
 export class Margin {
   constructor(root) {
@@ -33,7 +32,6 @@ export class Margin {
     if (!last) return this.root.querySelector(".comment-list").append(card);
     reveal(last);
     let before = endOfParagraph(last);
-    while (before.matches(".comment")) before = before.previousElementSibling;
     while (this.comesBefore(before.nextElementSibling, anchor)) before = before.nextElementSibling;
     before.after(card);
   }
@@ -103,7 +101,7 @@ export class Margin {
     // Each click on a passage goes to the next of its comments.
     const hit = [...this.comments.keys()].filter((each) => this.comments.get(each).shown.some(isHit));
     this.choose(hit[(hit.indexOf(this.current) + 1) % hit.length]);
-    this.current?.scrollIntoView({ block: "nearest" });
+    this.current?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   }
 
   // While a recording plays, the comment on the moment just past is the current one.
@@ -126,7 +124,7 @@ export class Margin {
   // Each beside its passage, or as near as the others allow. The current one has its way. Returns their end.
   stack() {
     const origin = this.root.getBoundingClientRect().top;
-    const cards = [...this.root.querySelectorAll(".comment")].filter((each) => this.comments.has(each) && isShown(each));
+    const cards = [...this.root.querySelectorAll(".comment")].filter((each) => each.checkVisibility());
     const places = cards.map((card) => {
       const passage = this.comments.get(card).shown[0]?.getBoundingClientRect();
       const top = passage?.top ?? this.answer.getBoundingClientRect().bottom;

@@ -20,17 +20,19 @@ export function clockTime(seconds) {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
-// A layer over a picture that follows its place and size, whatever the zoom.
+// A layer over a picture that follows its place and size, whatever the zoom. It hangs from an empty element, since
+// comments in the margin could not leave a paragraph that was positioned itself.
 function layerOver(picture) {
-  if (picture.nextElementSibling?.matches(".regions")) return picture.nextElementSibling;
-  const layer = Object.assign(document.createElement("span"), { className: "regions" });
-  picture.after(layer);
-  return layer;
+  if (!picture.nextElementSibling?.matches(".regions")) {
+    picture.after(Object.assign(document.createElement("span"), { className: "regions" }));
+    picture.nextElementSibling.append(document.createElement("span"));
+  }
+  return picture.nextElementSibling.firstElementChild;
 }
 
 export function fitLayers(root) {
-  for (const layer of root.querySelectorAll(".regions")) {
-    const [picture, own] = [layer.previousElementSibling, layer].map((each) => each.getBoundingClientRect());
+  for (const { previousElementSibling: image, firstElementChild: layer } of root.querySelectorAll(".regions")) {
+    const [picture, own] = [image, layer].map((each) => each.getBoundingClientRect());
     const moved = (side) => `${(parseFloat(layer.style[side]) || 0) + picture[side] - own[side]}px`;
     const size = { width: `${picture.width}px`, height: `${picture.height}px` };
     Object.assign(layer.style, { left: moved("left"), top: moved("top"), ...size });
@@ -44,7 +46,6 @@ function drawRegion(block, { picture, x, y, width, height }) {
   const percent = (share) => `${share * 100}%`;
   Object.assign(frame.style, { left: percent(x), top: percent(y), width: percent(width), height: percent(height) });
   layerOver(image).append(frame);
-  image.parentElement.classList.add("has-regions");
   fitLayers(block);
   return [frame];
 }
@@ -82,7 +83,8 @@ export function reveal(element) {
 export function endOfParagraph(element) {
   if (element.matches("[data-line]")) return element;
   const root = element.closest("[data-text]");
-  if (!root?.matches("div")) return root?.closest("pre") ?? root ?? element.closest("[data-block]").lastElementChild;
+  if (!root) return [...element.closest("[data-block]").children].findLast((each) => !each.matches(".comment"));
+  if (!root.matches("div")) return root.closest("pre") ?? root;
   while (element.parentElement !== root) element = element.parentElement;
   return element;
 }

@@ -55,6 +55,7 @@ export class OwnComment {
     this.bases = bases;
     if (text.trim()) this.area.value = text;
     else this.isDeleting = true;
+    this.show("saving");
   }
 
   changed() {

@@ -20,6 +20,7 @@ from peerassess.groups.training import answers_to_train_on
 from peerassess.submissions.access import access_answer
 from peerassess.submissions.display import answer_for_staff
 from peerassess.web.forms import posted
+from peerassess.web.passage_comments import staff_margin
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.queue_session import MAX_PASSED, hides_names
 from peerassess.web.staff.groups import common
@@ -76,6 +77,7 @@ def answer_page(
         answer=answer,
         shown=answer_for_staff(answer, masked=hides_names(request)),
         revision_view=revision_for_staff(answer, masked=hides_names(request)),
+        margin=staff_margin(request, answer),
         home=group_view,
         entry=next(entry for entry in group_view.entries if entry.answer_id == answer.pk),
         scores=scores,
