@@ -54,7 +54,7 @@ def fit_notices(fits: QuestionFits, method: GradingMethod, converged: bool) -> I
         yield GradingNotice(
             "no-preferences",
             "No reviewer scored one answer above another, so strict reviewers cannot be told from weak "
-            "answers and the factorization has no ranking.",
+            "answers.",
         )
     if (groups := _separate_groups(data)) > 1:
         yield GradingNotice(
@@ -63,7 +63,7 @@ def fit_notices(fits: QuestionFits, method: GradingMethod, converged: bool) -> I
             "across groups than within them. Staff scores in each group help.",
         )
     if fits.use_text and not method.suits(fits):
-        yield GradingNotice("no-text", "No answer has any text, so the factorization ran without words.")
+        yield GradingNotice("no-text", "No answer has any text, so the grades rest on the scores alone.")
     if fits.grid_search and fits.search[1] is None:
         yield GradingNotice("no-grid-search", "There are too few preferences to search for parameters.")
     if not converged:

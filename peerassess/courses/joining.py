@@ -45,7 +45,9 @@ def claim(member: Membership, user: User) -> None:
     # A roster that listed only addresses or numbers gets its names as people join.
     name = member.name if member.is_named else user.name
     if not unclaimed(member.course.members.filter(pk=member.pk)).update(user=user, name=name):
-        raise Conflict(_("%s's place on the roster has already been claimed, or was dropped.") % member)
+        raise Conflict(
+            _("Someone has already joined as %s, or that person was dropped from the course.") % member
+        )
     member.user, member.name = user, name
     links.cancel(member.personal_links.all())
 

@@ -109,7 +109,9 @@ class _Edit:
 
 def _tidied(name: str, value: str) -> str:
     if "\0" in value:
-        raise Refused(_("Names and numbers cannot contain a NUL character."))
+        raise Refused(
+            _("A name or number contains an invisible character (NUL) that cannot be stored. Type it again.")
+        )
     value = " ".join(value.split())
     return value.lower() if name == "email" else value
 

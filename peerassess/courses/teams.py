@@ -45,7 +45,9 @@ def rename_team(instructor: Membership, team: Team, name: str) -> None:
     if name == before:
         return
     if "\0" in name:
-        raise Refused(_("Names and numbers cannot contain a NUL character."))
+        raise Refused(
+            _("A name or number contains an invisible character (NUL) that cannot be stored. Type it again.")
+        )
     for other in instructor.course.teams.exclude(pk=team.pk):
         if other.name.casefold() == name.casefold():
             if other.members.students().exists():

@@ -72,12 +72,12 @@ def raise_appeal(student: Membership, assignment: Assignment, question_id: int |
         raise Refused(_("You can appeal once your grade has been released."))
     deadline = appeal_deadline(assignment, released)
     if deadline is None:
-        raise Refused(_("This assignment takes no appeals."))
+        raise Refused(_("Grades for this assignment cannot be appealed."))
     if clock.now() > deadline:
         raise Refused(_("The time to appeal has passed."))
     answer_ids = {each.question_id: each.answer_id for each in pinned_result(released).grade.answers}
     if question_id is not None and not answer_ids.get(question_id):
-        raise Refused(_("Your grade covers no answer to that question."))
+        raise Refused(_("Your grade does not include an answer to that question."))
     already = _("That has already been appealed.")
     if question_id not in appealable(assignment, released):
         raise Conflict(already)
@@ -183,9 +183,19 @@ def _amend(
             is_shared = lifted == GradeComponent.AUTHOR
             changes = [_without(lifted, c) if is_shared or c.before == own.before else c for c in changes]
     if all(each.grade.is_excused for each in changes):
-        raise Refused(_("This student is excused, so no grade counts. Stop excusing them and release first."))
+        raise Refused(
+            _(
+                "This student is excused, so they have no grade to change. Stop excusing them and release "
+                "their grade first."
+            )
+        )
     if all(overrides_in_the_way(appeal, each.grade, component) for each in changes):
-        raise Refused(_("An override would keep the final grade as it is. Remove it, or uphold the grade."))
+        raise Refused(
+            _(
+                "This student's grade is overridden, so the change would have no effect. Remove the "
+                "override, or uphold the grade."
+            )
+        )
     if all(
         each.before and _numbers(each.grade) == _numbers(pinned_result(each.before).grade) for each in changes
     ):

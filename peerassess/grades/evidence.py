@@ -56,7 +56,9 @@ def confirm_estimate(marker: Membership, assignment: Assignment, answer: Answer,
     """Make an estimate a staff score. As it came from the model, it will not calibrate the model."""
     result = _result(assignment, answer)
     if result is None or not result.is_estimate or to_hundredths(result.grade) != seen:
-        raise Conflict(_("A new run has replaced that estimate. Look at the answer again."))
+        raise Conflict(
+            _("The grades were worked out again, and that estimate has changed. Look at the answer again.")
+        )
     if answer.staff_scores.exists():
         raise Conflict(_("This answer has been scored since you opened it. Look at it again."))
     score_answer(marker, answer, plain_mark(seen), Origin.SUGGESTION)

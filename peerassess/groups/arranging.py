@@ -17,7 +17,7 @@ from peerassess.groups.suggesting import request_refresh
 from peerassess.markup import checked_text
 from peerassess.refusals import Conflict, Refused
 
-GONE = gettext_lazy("That group is gone: it was merged into another, or a new run replaced it.")
+GONE = gettext_lazy("That group is gone: it was merged into another, or the answers were grouped again.")
 ACTIONS = {
     WorkspaceStep.Kind.MOVE: gettext_noop("moved answers to a group"),
     WorkspaceStep.Kind.SPLIT: gettext_noop("split off a group"),

@@ -23,12 +23,17 @@ def lock_answers(question: Question, answer_ids: Collection[int], *, even_opaque
     if not wanted:
         raise Refused(_("Choose at least one answer."))
     if len(wanted) > MAX_ANSWERS:
-        raise Refused(_("One action can take at most %(most)s answers.") % {"most": MAX_ANSWERS})
+        raise Refused(_("You can change at most %(most)s answers at a time.") % {"most": MAX_ANSWERS})
     lock_workspace(question)
     answers = question.answers.to_grade().filter(pk__in=wanted).select_for_update(of=["self"])
     opacity = list(answers.order_by("pk").values_list("is_opaque", flat=True))
     if len(opacity) < len(wanted):
-        raise Conflict(_("Some of those are not, or no longer, final answers to this question."))
+        raise Conflict(
+            _(
+                "Some of those answers were withdrawn or reopened, or belong to another question. Reload the "
+                "page."
+            )
+        )
     if any(opacity) and not even_opaque:
         raise Refused(_("An answer with a scan, a picture or no readable text is graded on its own."))
     return wanted

@@ -39,7 +39,11 @@ def retry_failed_jobs() -> int:
 def _send_again(job: Job, kind: JobKind) -> None:
     if kind.on_failure and job.resends >= MAX_RESENDS:
         give_up(
-            job, _("No worker took up this job. An admin can see on the status page whether one is running.")
+            job,
+            _(
+                "The job never started. An admin can see on the status page whether the background processes "
+                "are running."
+            ),
         )
         return
     # Waiting behind a job that is under way is no fault.

@@ -63,7 +63,10 @@ def display_cautions(text: str) -> list[str]:
         parsed = _parsed(text)
     except Refused as refusal:
         return [str(refusal)]
-    unread = _("The formula %s cannot be typeset, so readers will see its source. Look for a slip in it.")
+    unread = _(
+        "The formula %s cannot be displayed, so readers will see it as you typed it. Check it for a typing "
+        "error."
+    )
     too_long = _("The table row “%s” has more cells than the heading, and readers will not see the last.")
     found = [(unread, formula.typed) for formula in parsed.unread]
     found += [(too_long, row) for row in _overlong_rows(parsed)]

@@ -64,7 +64,7 @@ def cancel_run(run: Run, *, by: Membership | None = None) -> None:
     reset_job("run", run.pk)
     active = Run.objects.active().filter(pk=run.pk)
     if not active.update(state=Run.State.CANCELLED, finished_at=timezone.now()):
-        raise Conflict(_("This run has already ended."))
+        raise Conflict(_("This calculation has already ended."))
     _log(by, gettext_noop("cancelled a run"), run)
 
 
@@ -78,7 +78,7 @@ def retry_run(run: Run, *, by: Membership | None = None) -> None:
     ended = Run.objects.filter(pk=run.pk, state__in=[Run.State.FAILED, Run.State.CANCELLED])
     afresh = {"error": "", "queued_at": timezone.now(), "started_at": None, "finished_at": None}
     if not ended.update(state=Run.State.QUEUED, **afresh):
-        raise Conflict(_("Only a run that failed or was cancelled can be tried again."))
+        raise Conflict(_("Only a calculation that failed or was cancelled can be tried again."))
     _log(by, gettext_noop("retried a run"), run)
     send_job("run", run.pk)
 
@@ -99,7 +99,7 @@ def why_nothing_to_run(assignment: Assignment, kind: str) -> str | None:
         return _("There are no final answers yet. Work becomes final when hand-in closes.")
     if kind == RunKind.CLUSTERING:
         if not answers.filter(is_opaque=False).exists():
-            return _("No answer has text to be grouped by.")
+            return _("None of the answers has any text, so they cannot be compared.")
         return _why_not_trainable(assignment) if encoder_name_of(assignment) == FINETUNED else None
     scores = Score.objects.counted().filter(review__assignment=assignment, answer__in=answers)
     return None if scores.exists() else _("Nobody has finished a review yet.")
@@ -110,8 +110,8 @@ def _why_not_trainable(assignment: Assignment) -> str | None:
         training_examples([current_inputs(each).for_clustering() for each in assignment.questions.all()])
     except NeedMoreScores:
         return _(
-            "The grouping is waiting for staff scores to learn from: five for each question, and more "
-            "while they are all the same. Give them on the Groups tab."
+            "The method that you chose learns from staff scores. Under Similar answers, score five answers "
+            "to each question, or more if they all get the same score."
         )
     return None
 

@@ -32,7 +32,10 @@ def algorithm_of(assignment: Assignment) -> str:
 
 def why_unavailable(name: str) -> str | None:
     if name not in encoder_names():
-        return _("This site has no encoder “%(name)s”. Choose another in the set-up.") % {"name": name}
+        return _(
+            "This site cannot compare answers with “%(name)s”. Choose another way under Set-up, More, "
+            "Methods."
+        ) % {"name": name}
     if name == "fasttext" and name not in settings.ENCODER_MODELS:
         return _(
             "The encoder fasttext needs a file of word vectors. Whoever runs this site can name one, "

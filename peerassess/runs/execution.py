@@ -93,7 +93,7 @@ def _rows_of(question_runs: list[QuestionRun]) -> QuerySet[QuestionRun]:
 def _prepare(attempt: Attempt, run: Run) -> None:
     moment, snapshots = take_snapshots(run.assignment)
     if not snapshots:
-        raise Refused(_("There are no final answers to work on."))
+        raise Refused(_("There are no final answers yet."))
     with attempt.writing():
         if run.attempt > 1:
             discard_results(run.pk)

@@ -13,7 +13,7 @@ from peerassess.submissions.models import Answer
 
 class RunKind(models.TextChoices):
     GRADING = "grading", _("Grading")
-    CLUSTERING = "clustering", _("Clustering")
+    CLUSTERING = "clustering", _("Similar answers")
 
 
 class Schedule(models.Model):
@@ -95,7 +95,7 @@ class Run(models.Model):
         indexes = [models.Index(fields=["state"])]
 
     def __str__(self) -> str:
-        return _("%(kind)s run %(number)s") % {"kind": self.get_kind_display(), "number": self.pk}
+        return _("%(kind)s, calculation %(number)s") % {"kind": self.get_kind_display(), "number": self.pk}
 
     @property
     def is_active(self) -> bool:

@@ -41,9 +41,9 @@ def add_schedule(
     if max(at, until or at) > timezone.now() + HORIZON:
         raise Refused(_("A schedule can reach five years ahead at most."))
     if every is not None and every < SHORTEST_INTERVAL:
-        raise Refused(_("Runs can repeat every five minutes at most."))
+        raise Refused(_("A calculation can repeat every five minutes at most."))
     if until and (every is None or until <= at):
-        raise Refused(_("Only a schedule that repeats has an end, and it must come after the first run."))
+        raise Refused(_("Only a schedule that repeats has an end, and that must come after its start."))
     return assignment.schedules.create(kind=kind, trigger=Trigger.TIME, at=at, every=every, until=until)
 
 
@@ -141,7 +141,7 @@ def _fire(schedule: Schedule, moment: datetime, *, is_needless: bool) -> None:
 def _why_skip(assignment: Assignment, kind: str, moment: datetime) -> str:
     fresh = Q(state__in=[Run.State.RUNNING, Run.State.FINISHED], queued_at__gte=moment)
     if assignment.runs.filter(fresh | Q(state=Run.State.QUEUED), kind=kind).exists():
-        return _("Another run had been started, and saw all that this one would.")
+        return _("Another calculation had already started with the same data.")
     return why_nothing_to_run(assignment, kind) or ""
 
 

@@ -8,7 +8,7 @@ from peerassess.runs.storing import discard_abandoned_results
 
 JobKind(
     name="run",
-    label=_("Grading and grouping runs"),
+    label=_("Calculations of grades and of similar answers"),
     due=Run.objects.active,
     work=execution.work,
     on_start=execution.mark_running,

@@ -41,7 +41,7 @@ REASONS = {
     "depth": _("Its folders are nested more than %(depth)d deep."),
     "compression": _("It is packed in a way that we cannot unpack. Make an ordinary ZIP of it."),
     "text": _("It has more than %(characters)d characters of text."),
-    "encoding": _("Its letters could not be read. Save it as UTF-8."),
+    "encoding": _("Its text could not be read. Save it with the encoding UTF-8."),
     "notebook": _("It is not a notebook that Jupyter can open. Open it there, and save it again."),
     "codec": _("Browsers cannot play its picture or sound. Export it as MP4, with H.264 and AAC."),
     "slow": _("It took too long to read. Save a simpler or shorter version."),
@@ -60,13 +60,19 @@ ABOUT_NAMES = {
     ),
 }
 CAUTIONS = ABOUT_NAMES | {
-    "word": _("Readers get it without comments, headers and footers, and with tracked changes accepted."),
+    "word": _("Readers see it without comments, headers and footers, and with tracked changes accepted."),
     "shapes": _(
-        "Readers do not see its drawn shapes, but do see whatever those cover. Save it as PDF to keep them."
+        "Shapes that you drew in it are left out, so readers see anything that they cover. Save it as PDF to "
+        "keep them."
     ),
-    "links": _("A link whose address names you has lost its address."),
-    "frames": _("Of an animation, or a picture with several pages, readers get only the first."),
-    "left out": _("Some of its files are left out, since we cannot clean them. The preview shows which."),
+    "links": _("One of its links contained your name, so that link no longer leads anywhere."),
+    "frames": _(
+        "Readers see only the first frame of an animation, or the first page of a picture with several."
+    ),
+    "left out": _(
+        "Some of its files are left out, because we cannot remove your name from them. The preview shows "
+        "which."
+    ),
     "outputs": _("Some of its outputs are interactive or could not be read, and are left out."),
     "shortened": _("Some of it is too long for the page. Readers find the rest in the download."),
     "hevc": _("Not every browser plays this video (HEVC). To be safe, export it with H.264."),

@@ -138,7 +138,8 @@ def why_not_acceptable(work_status: WorkStatus) -> str | None:
         return _("The student can still hand it in, as their deadline has not passed.")
     if work_status.own and work_status.own.reviewing_since:
         return _(
-            "Its authors could read their classmates’ answers, so the version that they handed in stays."
+            "Its authors have been able to read their classmates’ answers, so the version that they handed "
+            "in cannot be replaced."
         )
     if work_status.own and work_status.own.frozen_at:
         return _("Reviewing or grading has begun for the version that was handed in, so that version stays.")
@@ -161,7 +162,7 @@ def accept_kept_text(staff: Membership, assignment: Assignment, text_id: int) ->
     """Hand it in as of when it arrived. The draft that it replaces is kept in its turn."""
     found = assignment.kept_texts.acceptable().filter(pk=text_id)
     if (kept := found.select_for_update().first()) is None:
-        raise Conflict(_("This text no longer waits to be accepted. Someone may have accepted it already."))
+        raise Conflict(_("This text can no longer be accepted. Someone may have accepted it already."))
     found.delete()
     draft = drafts.locked_draft(kept.member, assignment)
     if draft.texts != kept.texts:
@@ -224,7 +225,7 @@ def _warnings(assignment: Assignment, entries: list[_DraftAnswer], names: Names)
             continue
         if found := names.found_in(entry.text)[:MAX_NAMES_QUOTED]:
             message = _(
-                "Your answer to “%(question)s” tells who you are: %(found)s. Reviewers will see that hidden."
+                "Your answer to “%(question)s” names you: %(found)s. We will hide that from reviewers."
             )
             warnings.append(message % (facts | {"found": ", ".join(found)}))
         for file in entry.attachments:

@@ -19,7 +19,10 @@ def keep_late_text(member: Membership, assignment: Assignment, texts: dict[str, 
     if texts in earlier:
         return
     if len(earlier) >= MAX_KEPT_TEXTS:
-        message = _("Handing in is closed. %d late texts of yours are kept, but not this one. Copy it.")
+        message = _(
+            "Handing in is closed. We have kept %d late texts of yours, and cannot keep this one too. Copy "
+            "it if you need it."
+        )
         raise Refused(message % MAX_KEPT_TEXTS)
     assignment.kept_texts.create(
         member=member, texts=texts, saved_at=clock.now(), reason=KeptText.Reason.LATE

@@ -66,4 +66,4 @@ def _are_texts(texts: object) -> bool:
 
 
 def _unreadable() -> Refused:
-    return Refused(_("The form does not say which draft it started from. Copy your text and reload."))
+    return Refused(_("This page is out of date. Copy your text, and reload the page."))

@@ -36,7 +36,12 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: Request, exception: Exception) -> HttpResponse | None:
         # PostgreSQL cannot even look such text up, so any lookup by what was sent may end here.
         if isinstance(exception, DataError) and "%00" in request.GET.urlencode() + request.POST.urlencode():
-            exception = Refused(_("What was sent holds a NUL character, which no text here may have."))
+            exception = Refused(
+                _(
+                    "Your text contains an invisible character (NUL) that cannot be stored. Type that part "
+                    "again."
+                )
+            )
         if not isinstance(exception, Refused):
             return None
         status = HTTPStatus.CONFLICT if isinstance(exception, Conflict) else HTTPStatus.BAD_REQUEST

@@ -40,17 +40,20 @@ class DateEffect(models.TextChoices):
     HAS_READ_OTHERS = "has-read-others", _("They can hand in again after reading other students' work.")
     MORE_PENALTY = "more-penalty", _("Their late penalty goes up.")
     LESS_PENALTY = "less-penalty", _("Their late penalty goes down.")
-    REVIEWS_CUT_SHORT = "reviews-cut-short", _("They can no longer write the reviews that they still owe.")
+    REVIEWS_CUT_SHORT = "reviews-cut-short", _("They can no longer write their remaining reviews.")
     NO_TIME_TO_REVIEW = (
         "no-time-to-review",
-        _("They are left no time to review, so they owe no more reviews."),
+        _("They will have no time left to review, so no more reviews are required of them."),
     )
     RATING_PAUSED = (
         "rating-paused",
         _("They cannot read or rate the comments on their work until reviewing closes again."),
     )
     RATING_CUT_SHORT = "rating-cut-short", _("They are left no time to rate the comments on their work.")
-    EXTENSION_MOVES = "extension-moves", _("Their extension keeps its length, and moves with the deadline.")
+    EXTENSION_MOVES = (
+        "extension-moves",
+        _("They keep the same number of extra days, counted from the new deadline."),
+    )
 
 
 # Whoever gives an extension means these to happen.

@@ -29,7 +29,7 @@ class AssignmentContents:
 def why_not_deletable(assignment: Assignment) -> str | None:
     is_released = assignment.released_at or assignment.released_grades.exists()
     if is_released or assignment.submissions.filter(is_imported=False).exists():
-        return _("It holds students' work or released grades, so it cannot be deleted.")
+        return _("This assignment has students' work or released grades, so it cannot be deleted.")
     return None
 
 

@@ -32,7 +32,12 @@ BATCH = 200
 def request_purge(admin: User, course: Course) -> None:
     """The course closes to everyone at once. Its people keep their accounts."""
     if not Course.objects.select_for_update(no_key=True).filter(pk=course.pk).exclude(archived_at=None):
-        raise Refused(_("Only an archived course can be purged. Its instructor archives it in its settings."))
+        raise Refused(
+            _(
+                "Only an archived course can be deleted for good. Its instructor can archive it in its "
+                "settings."
+            )
+        )
     Purge.objects.get_or_create(course=course)
     course.members.update(user=None, erased_at=timezone.now())
     for run in Run.objects.active().filter(assignment__course=course):

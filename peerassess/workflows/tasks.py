@@ -7,7 +7,9 @@ from peerassess.workflows.pruning import prune_runs
 from peerassess.workflows.purge import carry_out_purge
 from peerassess.workflows.reminders import queue_reminders
 
-JobKind(name="purge", label=_("Purges of courses"), due=Purge.objects.all, work=carry_out_purge, is_long=True)
+JobKind(
+    name="purge", label=_("Deletions of courses"), due=Purge.objects.all, work=carry_out_purge, is_long=True
+)
 repeat(queue_reminders, seconds=300)
 repeat(prune_runs, seconds=300)
 repeat(delete_unused_question_files, seconds=3600)

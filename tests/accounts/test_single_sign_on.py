@@ -122,7 +122,7 @@ def test_an_account_is_connected_from_its_profile_and_to_one_account_only(sign_o
     assert "Campus ID Connected" in text_of(page)
     assert "third-party" not in text_of(page)
     page = sign_on(ANA, client_of(second), start=reverse("profile"))
-    assert "already signs in to another account" in text_of(page)
+    assert "already belongs to another account" in text_of(page)
     assert (signed_in(page), signed_in(sign_on(ANA))) == (second, first)
 
 

@@ -26,7 +26,7 @@ def test_staff_score_comment_and_go_on_by_keyboard(page_of, assistant):
     page.keyboard.type("21See step 2.")
     page.keyboard.press("Control+Enter")
 
-    expect(page.get_by_text("There is nothing more for you")).to_be_visible()
+    expect(page.get_by_text("No more of these answers need a look")).to_be_visible()
     assert list(StaffScore.objects.values_list("answer", "value", "comment")) == [
         (scored.pk, 7.5, "See step 2.")
     ]

@@ -25,7 +25,7 @@ def test_a_score_outlasts_excluding_a_review(page_of, assistant):
     assert not StaffScore.objects.exists()
     expect(page.get_by_label("Comment")).to_have_value("Half way there.")
     page.get_by_label("Comment").press("Control+Enter")
-    expect(page.get_by_text("Staff scores: 6 stands")).to_be_visible()
+    expect(page.get_by_text("Staff scores: 6 counts")).to_be_visible()
     assert "Half way" not in page.evaluate("JSON.stringify(sessionStorage)")
 
 
@@ -53,6 +53,6 @@ def test_a_groups_score_outlasts_opening_a_line_and_undoing(page_of, assistant):
     boxes.first.uncheck()
     page.get_by_label("Score from 0 to 10").fill("10")
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_text("Left out before")).to_be_visible()
+    expect(page.get_by_text("Unticked earlier")).to_be_visible()
     expect(boxes).not_to_be_checked()
     expect(comment).to_have_value("")

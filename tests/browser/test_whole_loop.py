@@ -114,9 +114,9 @@ def test_a_class_goes_through_the_whole_loop(university, open_page):
     move_into_the_past(staff, "Opens", "Hand in by")
     for name, page in students.items():
         review_the_others(page, name)
-    wait_for_calculation(staff, staff.get_by_role("row", name=re.compile("Clustering run.*Finished")))
+    wait_for_calculation(staff, staff.get_by_role("row", name=re.compile("Similar answers.*Finished")))
     move_into_the_past(staff, "Opens", "Hand in by", "Review by")
-    wait_for_calculation(staff, staff.get_by_role("row", name=re.compile("Grading run.*Finished")))
+    wait_for_calculation(staff, staff.get_by_role("row", name=re.compile("Grading.*Finished")))
 
     follow(staff, "Similar answers")
     expect(staff.get_by_text("It is very fast.").first).to_be_attached()

@@ -103,7 +103,7 @@ def test_no_appeal_before_release_or_about_another_assignments_question(course, 
     other = make_assignment(course, "grading")
     with pytest.raises(Refused, match="once your grade"):
         raise_appeal(group.students[0], other, None, "Why?")
-    with pytest.raises(Refused, match="covers no answer"):
+    with pytest.raises(Refused, match="does not include an answer"):
         raise_appeal(group.students[0], group.assignment, other.questions.get().pk, "Why?")
 
 

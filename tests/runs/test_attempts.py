@@ -80,7 +80,7 @@ def test_an_unanswered_run_fails_unless_it_waits_behind_another(assignment, sent
         fall_silent("run", run.pk)
         sweep_jobs()
     assert fresh(run).state == outcome
-    assert ("No worker took up" in run.error) == (outcome == "failed")
+    assert ("The job never started" in run.error) == (outcome == "failed")
     assert sent.count(run.pk) > MAX_RESENDS
 
 

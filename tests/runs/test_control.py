@@ -62,7 +62,7 @@ def test_bad_options_are_refused(assignment, kind, options, cause):
         ({}, "grading", "Nobody has finished a review"),
         ({"mode": "staff"}, "grading", "Staff grade this assignment"),
         ({"encoder": "fasttext"}, "clustering", "ENCODER_MODELS=fasttext=FILE"),
-        ({"encoder": "../a-folder"}, "clustering", "no encoder"),
+        ({"encoder": "../a-folder"}, "clustering", "cannot compare answers with"),
     ],
 )
 def test_a_run_that_cannot_work_is_refused_with_the_reason(course, student, fields, kind, cause):

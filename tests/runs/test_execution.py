@@ -94,7 +94,7 @@ def test_as_published_grades_by_the_factorization_and_its_cosines(course):
 @needs_neural
 def test_as_published_asks_for_five_scores_and_then_trains_on_them(course, instructor):
     assignment = make_class(course, 8, words=3, **AS_PUBLISHED)
-    with pytest.raises(Refused, match="waiting for staff scores"):
+    with pytest.raises(Refused, match="learns from staff scores"):
         run_of(assignment, "clustering")
     assert not assignment.runs.exists()
 

@@ -127,7 +127,7 @@ def test_a_paused_default_stays_paused_and_cannot_be_deleted(course, sweep_at):
         ("clustering", 3000 * DAY, None, None, "five years"),
         ("clustering", HOUR, SECOND, None, "five minutes"),
         ("clustering", HOUR, None, DAY, "Only a schedule that repeats"),
-        ("clustering", DAY, HOUR, -HOUR, "after the first run"),
+        ("clustering", DAY, HOUR, -HOUR, "after its start"),
     ],
 )
 def test_a_senseless_schedule_is_refused(course, kind, ahead, every, lasting, cause):

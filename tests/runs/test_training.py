@@ -11,7 +11,7 @@ from peerassess.runs.schedules import start_due_runs
 from tests.groups.classes import RIGHT, make_quiz
 from tests.pages import text_of
 
-WAITING = "The grouping is waiting for staff scores"
+WAITING = "The method that you chose learns from staff scores"
 
 
 @pytest.fixture

@@ -131,7 +131,7 @@ def test_holding_a_hand_in_open_while_reading_the_work_of_others_gains_nothing(c
     hand_in(client_of(author), assignment, "Copied.", times)
     assert author.submissions.get().answers.get().text != "Copied."
     page = text_of(client_of(assistant).get(url("staff-progress-student", assignment, author.pk)))
-    assert ("Copied." in page, "could read their classmates’ answers" in page) == (True, True)
+    assert ("Copied." in page, "able to read their classmates’ answers" in page) == (True, True)
     assert "Accept this" not in page
 
 
@@ -203,7 +203,7 @@ def test_an_extension_keeps_its_length_when_the_deadline_moves(instructor, stude
     assignment = make_assignment(course, submit_by=datetime(2027, 3, 24, 23, 59, tzinfo=course.zone))
     extend_by_days(instructor, assignment, student, hand_in_days=3)
     page = preview(staff, url("staff-setup-basics", assignment), "title", submit_by="2027-03-26T23:59")
-    assert who(page, "keeps its length") == {student.name}
+    assert who(page, "keep the same number of extra days") == {student.name}
     confirm(staff, page, "title")
     assert "Hand in by Mon 29 Mar, 23:59 CEST" in home_of(client_of(student))
 

@@ -94,7 +94,7 @@ def test_name_in_the_text_is_caught(ada, client_of):
     assignment, author = taking_files(ada.course), client_of(ada)
     will = make_member(ada.course, name="Will Mark")
     page = attach(author, assignment, {"a.docx": word(["Written by Ada Lovelace"])})
-    assert "It tells who you are in 1 place" in text_of(page)
+    assert "It names you in 1 place" in text_of(page)
     page = hand_in(author, assignment, "It is optimal.\n\nAda Lovelace, 20261815")
     assert "tells who you are: Ada Lovelace, 20261815" in text_of(page)
     assert not ada.submissions.exists()

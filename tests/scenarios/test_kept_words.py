@@ -76,7 +76,7 @@ def test_a_username_is_hidden(kim, client_of):
 
 def test_a_writer_is_told_of_a_formula_that_cannot_be_typeset(kim, student, client_of):
     assignment, client, text = make_assignment(kim.course), client_of(kim), r"It is $\frak{1$."
-    assert r"The formula $\frak{1$ cannot be typeset" in text_of(hand_in(client, assignment, text))
+    assert r"The formula $\frak{1$ cannot be displayed" in text_of(hand_in(client, assignment, text))
     assert not kim.submissions.exists()
     draft = Caller(kim).do("get_draft", assignment_id=assignment.public_id)
     assert len(draft["answers"][0]["cautions"]) == 1
@@ -84,4 +84,4 @@ def test_a_writer_is_told_of_a_formula_that_cannot_be_typeset(kim, student, clie
 
     reviewing = make_assignment(kim.course, "reviewing")
     make_submission(reviewing, student)
-    assert "cannot be typeset" in send(client, ask(client, reviewing), comment=text).text
+    assert "cannot be displayed" in send(client, ask(client, reviewing), comment=text).text

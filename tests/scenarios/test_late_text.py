@@ -78,7 +78,7 @@ def test_beyond_the_limit_the_page_says_that_it_is_not_kept(assignment, student,
     tabs = [editor(client, assignment, text) for text in ("Kept.", "One too many.")]
     with after(assignment.submit_by):
         pages = [press(client, assignment, tab, "save").text for tab in tabs]
-    assert ("but not this one" in pages[1], "One too many." in pages[1]) == (True, True)
+    assert ("cannot keep this one" in pages[1], "One too many." in pages[1]) == (True, True)
     assert list(KeptText.objects.get().texts.values()) == ["Kept."]
 
 

@@ -90,9 +90,9 @@ def test_staff_see_how_far_their_scores_moved_the_class(course, instructor, clie
     blind = run_of(assignment)
     best = blind.answer_results.earliest("rank")
     page = staff.get(results)
-    assert "may lie up to 1.6 points above or below" in text_of(page)
+    assert "up to 1.6 points higher or lower" in text_of(page)
     assert f"1–{best.worst_rank}" in next(row for row in rows_of(page) if len(row) == 10)
-    assert "moved the class far" not in text_of(staff.get(check))
+    assert "changed the other grades a lot" not in text_of(staff.get(check))
 
     before = grades_of(blind)
     scored = score_by_staff(

@@ -93,7 +93,7 @@ def test_tiny_class_works(course, client_of, size):
         client = client_of(student)
         assert len(review_all(client, assignment)) == size - 1
         assert progress_for(assignment, student) == ReviewProgress(size - 1, size - 1)
-        assert ("costs you nothing" in client.get(url("reviews", assignment)).text) == (size < 5)
+        assert ("does not lower your grade" in client.get(url("reviews", assignment)).text) == (size < 5)
     assert loads(assignment) == [size - 1] * size
 
 
@@ -146,7 +146,7 @@ def test_teammates_never_grade_each_other(instructor, client_of):
         page = staff.post(
             url("staff-reviews-allocate-work", assignment, work.public_id), {"student": grader.pk}
         )
-        assert "Nobody reviews their own work" in page.text
+        assert "cannot review their own work" in page.text
     assert review_all(client_of(helper), assignment) == [cedar]
     assert review_all(client_of(mover), assignment) == [birch]
     assert set(review_all(client_of(members[0][1]), assignment)) == {birch, cedar}

@@ -263,7 +263,7 @@ def test_whoever_left_before_the_first_hand_in_is_hidden_from_reviewers(teams, l
         teams.api.do("drop_member", **ids)
 
     assert "Quillfeather" not in teams.ada.client.get(url("work-preview", assignment)).text
-    assert "tells who you are" in text_of(hand_in(teams.ada.client, assignment))
+    assert "names you" in text_of(hand_in(teams.ada.client, assignment))
     hand_in(teams.ada.client, assignment, action="hand-in-anyway")
 
     assert teams.authors() == {"As Quillfeather showed.": ["Ada"]}

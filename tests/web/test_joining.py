@@ -49,7 +49,7 @@ def decide(staff, course, applicants, action="approve"):
 def test_a_newcomer_waits_until_approved(course, staff, open_link):
     page = register(open_link)
     assert "You have asked to join" in text_of(page)
-    assert "Waiting for approval" in text_of(page.client.get("/"))
+    assert "You are waiting for an instructor" in text_of(page.client.get("/"))
     assert not course.members.students().exists()
     for address in ("/", url("staff-roster", course)):
         assert "1 person is waiting" in text_of(staff.get(address))
@@ -82,7 +82,7 @@ def test_approval_suggests_the_roster_row(course, staff, row, open_link):
 
 def test_two_who_claim_one_row_need_the_instructors_choice(course, staff, row, open_link):
     ada, eve = (who_is_in(register(open_link, name, student_id=row.student_id)) for name in ("ada", "eve"))
-    assert "Choose as whom" in decide(staff, course, eve.memberships.all()).text
+    assert "Choose which student" in decide(staff, course, eve.memberships.all()).text
 
     staff.post(url("staff-roster-match", course, ada.memberships.get().pk), {"row": row.pk})
     decide(staff, course, eve.memberships.all())

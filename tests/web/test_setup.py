@@ -177,7 +177,7 @@ def test_every_phase_can_be_viewed_before_there_are_students(client, course, pha
         ("draft", "Finish the set-up"),
         ("submitting", "See who has handed in"),
         ("reviewing", "Follow the reviews"),
-        ("grading", "Go to the runs"),
+        ("grading", "Work out the grades"),
         ("released", "See and download the grades"),
     ],
 )

@@ -154,7 +154,7 @@ def finish_review(
     repeats = writing.repeat_warnings(review, comments)
     warnings = [*repeats] if asks_for_comments(review) else []
     if names := writing.names_in(student, review, comments, kept_words):
-        warning = _("Your comments tell who you are: %s. The author will see that hidden.")
+        warning = _("Your comments name you: %s. We will hide that from the author.")
         warnings.insert(0, warning % ", ".join(names))
     if warnings and not data["despite_warnings"]:
         raise NeedsConfirmation(warnings)

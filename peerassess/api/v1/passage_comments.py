@@ -68,7 +68,7 @@ def put_review_comment(
     review = access_own_review(student, assignment, review_id)
     answer = access_reviewed_answer(review, question_id)
     if not data.pop("despite_warnings") and (names := names_in(student, review, [data["text"]])):
-        warning = _("Your comments tell who you are: %s. The author will see that hidden.")
+        warning = _("Your comments name you: %s. We will hide that from the author.")
         raise NeedsConfirmation([warning % ", ".join(names)])
     save_review_comment(student, review, answer, CommentEdit(comment_id, **data))
     return _with_id(comment_id, comments_of_review(review).get(question_id, []))

@@ -79,7 +79,7 @@ def cancel_release(instructor: Membership, assignment: Assignment) -> None:
     if release := under_way().filter(assignment=assignment).first():
         reset_job("release", release.pk)
     if not (release and stop(release.pk, Release.State.CANCELLED)):
-        raise Conflict(_("No release is under way any more."))
+        raise Conflict(_("The release has already ended."))
 
 
 def latest_release(assignment: Assignment) -> Release | None:

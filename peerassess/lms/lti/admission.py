@@ -91,8 +91,8 @@ def admit(visit: VerifiedLaunch, connection: Connection, user: User) -> Membersh
     if not enrolment.is_confirmed:
         raise Refused(
             _(
-                "Someone like you is already on this course's roster. Your instructor must confirm that it"
-                " is you, on the course's Platform tab. Then open the link again."
+                "Someone with details like yours is already on this course's roster. Your instructor must "
+                "confirm that it is you, under the course's Settings. Then open the link again."
             )
         )
     if enrolment.member.status == Status.DROPPED:

@@ -121,7 +121,7 @@ def _mark_deleted(column: GradebookColumn) -> None:
     """It was deleted on the platform, and the grades in it with it."""
     column.connection.links.filter(column_url=column.url).update(column_url="")
     if GradebookColumn.objects.filter(pk=column.pk, url=column.url).update(url=""):
-        error = _("The column was deleted on the platform. Sending again makes a new one.")
+        error = _("The column was deleted from that gradebook. Sending again makes a new one.")
         rows = column.passbacks.exclude(state=Passback.State.NEEDLESS)
         rows.update(state=Passback.State.FAILED, error=error)
 

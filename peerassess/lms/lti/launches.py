@@ -29,7 +29,9 @@ KEYS_REFETCHED_AFTER_SECONDS = 10
 
 class LaunchExpired(Refused):
     def __init__(self) -> None:
-        super().__init__(_("This visit has expired or was already used. Open the link in your course again."))
+        super().__init__(
+            _("This sign-in has expired or was already used. Open the link in your course again.")
+        )
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,8 @@ def verify(answer: Mapping[str, Any]) -> VerifiedLaunch:
     if launch.role is None:
         raise Refused(
             _(
-                "Only a course's students, assistants and teachers can come in: not observers, guests or a"
-                " test student. Teachers can use “View as a student” here instead."
+                "Only a course's students, assistants and teachers can open peerassess: not observers, "
+                "guests or a test student. Teachers can use “View as a student” here instead."
             )
         )
     return VerifiedLaunch(platform, launch, launch.role, nonce)

@@ -44,7 +44,7 @@ class PassbackStatus(TextChoices):
     """A passback's states, and what holds for a student before one can be sent."""
 
     FAILED = State.FAILED.value, _("Failed")
-    UNKNOWN = "unknown", _("Not on the platform")
+    UNKNOWN = "unknown", _("Not enrolled there")
     WAITING = State.WAITING.value, _("On its way")
     SENT = State.SENT.value, _("Sent")
     NEEDLESS = State.NEEDLESS.value, _("Left blank")

@@ -21,7 +21,7 @@ Outcome = Literal["new", "changed", "same"]
 class PreviewTopic(TextChoices):
     """Why a preview names someone or something."""
 
-    UNGRADED = "ungraded", _("No grade for these students until they have a score for each new question")
+    UNGRADED = "ungraded", _("These students have no grade until each new question has a score")
     MADE_FINAL = "made-final", _("Imported work is final at once, so these students can no longer hand in")
     TEAMS = "teams", _("What the new teams mean for work that has begun")
     LOOKALIKES = "lookalikes", _("New students who may be on the roster already")

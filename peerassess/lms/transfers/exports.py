@@ -81,7 +81,7 @@ def _create(
 def start_run_export(actor: Membership, run: Run) -> Transfer:
     """What a run read, under pseudonyms, with the command that repeats it."""
     if run.state != Run.State.FINISHED:
-        raise Refused(_("Only a finished run can be exported."))
+        raise Refused(_("Only a finished calculation can be exported."))
     size = sum(question_run.answers + question_run.peer_scores for question_run in run.question_runs.all())
     transfer = _create(actor, run.assignment, {"run": run.pk}, gettext_noop("exported a run's data"))
     return stages.begin(transfer, is_big=size > BIG_SNAPSHOT)
@@ -106,7 +106,7 @@ def build_export(transfer: Transfer, attempt: Attempt) -> None:
 def _run_file(transfer: Transfer, attempt: Attempt) -> tuple[str, tuple[bytes, list[str]]]:
     run = Run.objects.filter(pk=transfer.options["run"]).first()
     if run is None:
-        raise Refused(_("The run has been deleted."))
+        raise Refused(_("The calculation has been deleted."))
     return f"run-{run.pk}.zip", run_archive(run, attempt.report)
 
 

@@ -150,7 +150,7 @@ def due_for_allocation() -> QuerySet[Assignment]:
 
 def _refuse_unless_reviewing(assignment: Assignment) -> None:
     if class_timeline(assignment).phase != Phase.REVIEWING:
-        raise Refused(_("Reviews can be allocated only while reviewing is open."))
+        raise Refused(_("Reviews can be handed out only while reviewing is open."))
 
 
 def _allocate(assignment: Assignment, graders: dict[int, Membership]) -> list[MovableReview]:

@@ -60,7 +60,7 @@ def lease_review(member: Membership, assignment: Assignment, wanted: Review | No
             if work := _claim(_on_offer(grader, assignment, held)):
                 return _lease(grader, assignment, work)
     if until:
-        raise NothingToReview(_("Your last review is kept for work that is due later. Come back then."))
+        raise NothingToReview(_("Your last review is reserved for work that is due later. Come back then."))
     raise NothingToReview(_("There is nothing more for you to review at the moment."))
 
 

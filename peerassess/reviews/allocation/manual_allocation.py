@@ -27,7 +27,10 @@ def allocate_review(staff: Membership, grader: Membership, submission: Submissio
         raise Refused(_("That work can still change, or its authors have left the course."))
     if submission.pk in barred_work([assignment], [grader])[grader.pk]:
         raise Refused(
-            _("Nobody reviews their own work, their team's, or that of someone whom they must not meet.")
+            _(
+                "Students cannot review their own work, their team's, or that of someone from whom they are "
+                "kept apart."
+            )
         )
     review, is_new = Review.objects.get_or_create(
         grader=grader, submission=submission, defaults={"assignment": assignment, "is_manual": True}

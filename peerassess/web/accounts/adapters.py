@@ -21,7 +21,7 @@ from peerassess.courses.joining import claim_verified_places
 
 logger = logging.getLogger(__name__)
 
-MISMATCH = _("That name and password do not match an account.")
+MISMATCH = _("The username or password is wrong.")
 PROVIDER_FAILED = _("Signing in through your institution did not work. Try again in a moment.")
 
 
@@ -62,7 +62,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
             sociallogin.user = request.user if is_connecting else account_for_newcomer(identity)
             sociallogin.save(request, connect=True)
         elif is_connecting and sociallogin.user != request.user:
-            messages.error(request, _("That identity already signs in to another account here."))
+            messages.error(request, _("That institution login already belongs to another account here."))
             raise ImmediateHttpResponse(redirect("profile"))
         if sociallogin.user.is_active:
             note_identity(sociallogin.user, identity)

@@ -29,7 +29,9 @@ LISTS = {
 class RightsForm(EditForm, forms.Form):
     can_teach = forms.BooleanField(label=_("Instructor"), required=False, help_text=_("Can create courses."))
     is_admin = forms.BooleanField(
-        label=_("Admin"), required=False, help_text=_("Manages runs, courses and people on the whole site.")
+        label=_("Admin"),
+        required=False,
+        help_text=_("Manages the courses, people and calculations of the whole site."),
     )
     is_active = forms.BooleanField(
         label=_("Can sign in"),

@@ -31,7 +31,7 @@ def runs(request: Request) -> HttpResponse:
 @require_POST
 def cancel(request: Request, run_id: int) -> HttpResponse:
     cancel_run(get_object_or_404(Run, pk=run_id))
-    messages.success(request, _("Run %(number)s is cancelled.") % {"number": run_id})
+    messages.success(request, _("Calculation %(number)s is cancelled.") % {"number": run_id})
     return redirect("admin-runs")
 
 
@@ -39,7 +39,7 @@ def cancel(request: Request, run_id: int) -> HttpResponse:
 @require_POST
 def retry(request: Request, run_id: int) -> HttpResponse:
     retry_run(get_object_or_404(Run, pk=run_id))
-    messages.success(request, _("Run %(number)s is queued again.") % {"number": run_id})
+    messages.success(request, _("Calculation %(number)s will be tried again.") % {"number": run_id})
     return redirect("admin-runs")
 
 

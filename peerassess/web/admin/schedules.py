@@ -39,9 +39,9 @@ class ScheduleForm(forms.Form):
         to_field_name="public_id",
     )
     kind = forms.ChoiceField(
-        label=_("Run"), choices=RunKind, widget=forms.RadioSelect, initial=RunKind.GRADING
+        label=_("Calculation"), choices=RunKind, widget=forms.RadioSelect, initial=RunKind.GRADING
     )
-    at = forms.DateTimeField(label=_("At"), help_text=_("On the course's clock."), widget=LocalTimeInput)
+    at = forms.DateTimeField(label=_("At"), help_text=_("In the course's time zone."), widget=LocalTimeInput)
     every = forms.TypedChoiceField(
         label=_("Repeat"),
         choices=[("", _("Never")), *REPETITIONS.items()],
@@ -77,7 +77,7 @@ def new(request: Request) -> HttpResponse:
             values[name] = values[name] and values[name].replace(tzinfo=values["assignment"].course.zone)
         with refusals_on(form):
             schedules.add_schedule(**values)
-            messages.success(request, _("The run is scheduled."))
+            messages.success(request, _("The calculation is scheduled."))
             return redirect("admin-schedules")
     return render(request, "admin/schedule_new.html", {"form": form})
 

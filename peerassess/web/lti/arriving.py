@@ -34,7 +34,10 @@ def enter(request: Request) -> HttpResponse:
     # Or anyone could have a victim's browser finish their own launch, and so sign the victim in as them.
     if request.get_signed_cookie(browser_cookie(visit.nonce), None) is None:
         raise Refused(
-            _("This visit is over, or your browser blocks our cookies. Open the link in your course again.")
+            _(
+                "This sign-in has expired, or your browser blocks our cookies. Open the link in your course "
+                "again."
+            )
         )
     if visit.connection is None:
         connections.require_teacher(visit)

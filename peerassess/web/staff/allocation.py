@@ -52,7 +52,7 @@ def choose_grader(
     if request.method == "POST":
         grader = _required(member, request.POST, "student")
         allocate_review(member, grader, work)
-        messages.success(request, _("It is on the list of %(name)s.") % {"name": grader})
+        messages.success(request, _("%(name)s has been given this work to review.") % {"name": grader})
         return redirect(request.path)
     given = work.reviews.peer()
     others = member.course.members.students().exclude(submissions=work).exclude(pk__in=given.values("grader"))
@@ -73,7 +73,7 @@ def allocate_all(request: Request, member: Membership, assignment: Assignment) -
     if added is None:
         messages.info(request, _("The class is large, so its reviews will appear here in a minute or two."))
     else:
-        outcome = ngettext("%(count)s review was allocated.", "%(count)s reviews were allocated.", added)
+        outcome = ngettext("%(count)s review was handed out.", "%(count)s reviews were handed out.", added)
         messages.success(request, outcome % {"count": added})
     return redirect("staff-reviews", assignment.public_id)
 

@@ -23,7 +23,7 @@ class CourseForm(forms.Form):
         label=_("Time zone"),
         choices=lambda: [(zone, zone.replace("_", " ")) for zone in lifecycle.time_zones()],
         initial="UTC",
-        help_text=_("Deadlines are set and shown on this clock."),
+        help_text=_("Deadlines are set and shown in this time zone."),
     )
 
 
@@ -31,7 +31,10 @@ class SettingsForm(EditForm, CourseForm):
     admits_anyone = forms.BooleanField(
         label=_("Admit anyone who has the join link"),
         required=False,
-        help_text=_("Otherwise they wait for your approval, unless they have proved to be on your roster."),
+        help_text=_(
+            "Otherwise they wait for your approval, unless their confirmed e-mail address or login is on "
+            "your roster."
+        ),
     )
 
 

@@ -134,8 +134,8 @@ class RevisionForm(forms.Form):
     """What an instructor can say about files that have been read."""
 
     max_score = max_score_field()
-    enrol = forms.BooleanField(label=_("Add the authors who are not on the roster to it"), required=False)
-    second_assignment = forms.BooleanField(label=_("Make a second assignment all the same"), required=False)
+    enrol = forms.BooleanField(label=_("Add authors to the roster if they are not on it yet"), required=False)
+    second_assignment = forms.BooleanField(label=_("Make a second assignment anyway"), required=False)
     fingerprint = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, data: Any, transfer: Transfer) -> None:
@@ -227,13 +227,13 @@ class GradesForm(forms.Form):
         choices=[("xlsx", "Excel"), ("csv", "CSV"), *((key, each.name) for key, each in PLATFORMS.items())],
         required=False,
     )
-    download = file_field(label=_("Your platform's file"))
+    download = file_field(label=_("Gradebook file"))
 
     def clean(self) -> None:
         file_format = self.cleaned_data.get("file_format")
         download = None if file_format else upload_of(self.cleaned_data.get("download"))
         if not (file_format or download):
-            self.add_error("download", _("Choose the file that you downloaded from your platform."))
+            self.add_error("download", _("Choose the gradebook file that you downloaded."))
         self.cleaned_data |= {"file_format": file_format or "csv", "download": download}
 
 

@@ -42,7 +42,7 @@ class AppealForm(forms.Form):
     question = forms.TypedChoiceField(
         label=gettext_lazy("What should be looked at again?"),
         coerce=lambda value: None if value == OTHER else int(value),
-        error_messages={"invalid_choice": gettext_lazy("That cannot be appealed, or not any more.")},
+        error_messages={"invalid_choice": gettext_lazy("That cannot be appealed now.")},
     )
     reason = forms.CharField(
         label=gettext_lazy("Why?"),

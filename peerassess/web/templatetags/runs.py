@@ -33,7 +33,7 @@ FINDINGS = {
     "leniency_sd": gettext_lazy("Spread of the reviewers' leniency"),
     "noise_sd": gettext_lazy("Noise in one score"),
     "wariness": gettext_lazy("Weight of the wary reading"),
-    "staff_scores": gettext_lazy("Staff scores that set the scale"),
+    "staff_scores": gettext_lazy("Staff scores used to calibrate grades"),
     "staff_shift": gettext_lazy("Shift to the staff's scale"),
     "staff_slope": gettext_lazy("Slope of the staff's scale"),
     "staff_move": gettext_lazy("Points by which staff scores moved other grades"),

@@ -166,7 +166,7 @@ def test_a_grade_waits_until_the_platform_knows_its_student(
     grade(assignment, "Di Ek", "4")
     release(instructor, assignment)
     press("start")
-    assert results()[3][2].startswith("Not on the platform")
+    assert results()[3][2].startswith("Not enrolled there")
     choose_account(launch(lms, lms.enrol("Di Ek"), browser=client_of(dee)), "mine")
     work()
     assert lms.gradebook == {TITLE: RELEASED | {"Di Ek": 10}}
@@ -189,7 +189,7 @@ def test_a_deleted_column_is_reported_and_made_anew_on_request(lms, released, pr
     work()
     lms.columns.clear()
     press("again", everything="")
-    assert all("was deleted on the platform" in row[2] for row in results()[:2])
+    assert all("was deleted from that gradebook" in row[2] for row in results()[:2])
     press("again")
     assert lms.gradebook == {TITLE: RELEASED}
 
@@ -249,7 +249,7 @@ def test_a_grade_follows_its_student_when_a_wrong_match_is_put_right(
 ):
     work()
     enrolments.unmatch(instructor, Enrolment.objects.get(subject=people[0].id))
-    assert results()[0][2].startswith("Not on the platform")
+    assert results()[0][2].startswith("Not enrolled there")
     real = lms.enrol("Ana Li")
     sync()
     enrolments.settle(instructor, Enrolment.objects.get(subject=real.id), is_same_person=True)

@@ -30,7 +30,7 @@ def test_typing_anothers_address_into_ones_profile_does_not_lock_them_out(ada):
 @pytest.mark.parametrize("login", ["ada", "nobody", "nobody@example.edu"])
 def test_a_failure_does_not_tell_whether_the_account_exists(ada, login):
     page = sign_in(login, "a wrong guess")
-    assert ("do not match an account" in page.text, who_is_in(page)) == (True, None)
+    assert ("The username or password is wrong" in page.text, who_is_in(page)) == (True, None)
 
 
 def test_guessing_locks_one_account_for_five_minutes(ada):

@@ -33,7 +33,7 @@ def test_an_admin_follows_cancels_and_retries_any_courses_run(site, course):
 
     attempt.fail("The disk is full.")
     assert rows_of(site.get(reverse("admin-runs"), {"state": "failed"}))[0][2] == "Failed The disk is full."
-    assert "No run matches" in text_of(site.get(reverse("admin-runs"), {"q": "biology"}))
+    assert "No calculation matches" in text_of(site.get(reverse("admin-runs"), {"q": "biology"}))
     for action, state in (("retry", "Waiting"), ("cancel", "Cancelled")):
         assert rows_of(site.post(reverse(f"admin-runs-{action}", args=[run.pk]), follow=True))[0][2] == state
     assert site.post(reverse("admin-runs-cancel", args=[run.pk])).status_code == 409

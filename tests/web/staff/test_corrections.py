@@ -122,7 +122,7 @@ def test_an_appeal_under_an_override_changes_the_grade_or_says_why_not(group, in
     page = url("staff-queue-appeal", group, appeal.pk)
     decision = {"outcome": "changed", "reply": "You are right.", field(group, "value"): "9"}
 
-    assert "An override would keep the final grade as it is" in text_of(client.post(page, decision))
+    assert "so the change would have no effect" in text_of(client.post(page, decision))
     appeal.refresh_from_db()
     assert not appeal.outcome
 
@@ -171,10 +171,10 @@ def test_a_flagged_answer_is_claimed_by_its_name_and_its_flag_outlasts_no_score_
 
 def test_the_release_check_notices_another_method(group, client):
     group.assignment.runs.update(parameters={"use_text": True})
-    assert "The run is up to date" in text_of(client.get(url("staff-grades-release", group)))
+    assert "The grades are up to date" in text_of(client.get(url("staff-grades-release", group)))
     for change in ({"method": "mean"}, {"method": "consensus", "use_text": False}):
         group.assignment.course.assignments.update(**change)
-        assert "The run is out of date" in text_of(client.get(url("staff-grades-release", group)))
+        assert "The grades are out of date" in text_of(client.get(url("staff-grades-release", group)))
 
 
 @pytest.mark.both_databases
@@ -184,7 +184,7 @@ def test_whoever_reviewed_only_dropped_authors_has_a_grade(group, instructor, cl
     make_run(group.assignment, accuracy=8).grader_results.filter(grader=group.students[0]).delete()
     release(instructor, group.assignment)
 
-    assert "count as usual reviews, at 8" in text_of(client_of(group.students[0]).get(url("result", group)))
+    assert "get the class's average of 8" in text_of(client_of(group.students[0]).get(url("result", group)))
     assert released_grade(group.assignment, group.students[0]).final == Decimal("7.2")
 
 
@@ -200,4 +200,4 @@ def test_pages_promise_the_staffs_scale_only_for_methods_that_follow_it(course, 
     group = make_class(course, method=method)
     group.run.question_runs.update(staff_scores=1)
     assert group.run.question_runs.get().is_calibrated == moves
-    assert ("your scale" in text_of(client.get(url("staff-grades-release", group)))) == moves
+    assert ("adjusted to how you score" in text_of(client.get(url("staff-grades-release", group)))) == moves

@@ -38,7 +38,7 @@ def test_answer_page_explains_the_runs_grade_and_takes_a_score(group, assistant,
     refused = client.post(page, {f"{field}-value": "11", f"{field}-comment": "Keep this."})
     assert "from 0 to 10" in text_of(refused)
     assert "Keep this." in text_of(refused)
-    assert "Staff scores: 4 stands" in text_of(client.post(page, {f"{field}-value": "4"}, follow=True))
+    assert "Staff scores: 4 counts" in text_of(client.post(page, {f"{field}-value": "4"}, follow=True))
     client.post(page, {"withdraw": ""})
     assert not group.answer().staff_scores.exists()
 
@@ -88,7 +88,7 @@ def test_an_assistants_share_follows_them_through_the_queue(course, instructor, 
     question, client = assignment.questions.last(), client_of(assistant)
     queue = reverse("staff-queue", args=[assignment.public_id])
     page = client.post(f"{queue}next/?question={question.pk}").url
-    assert f"With {assistant}" in text_of(client_of(instructor).get(queue))
+    assert f"{assistant} is on it" in text_of(client_of(instructor).get(queue))
     for _ in range(2):
         page = client.post(page, {f"q{question.pk}-value": "5"}).url
     assert page == f"{queue}?question={question.pk}"
@@ -118,12 +118,12 @@ def test_release_page_says_what_is_amiss(course, group, instructor, client_of):
     client, page = client_of(instructor), url("staff-grades-release", group)
     before = text_of(client.get(page))
     assert "Nothing was handed in: Idle Ida" in before
-    assert "Grades are on the peers’ scale" in before
-    assert "The run is up to date" in before
+    assert "have not been calibrated to yours" in before
+    assert "The grades are up to date" in before
     give_score(instructor, group.answer(), 5)
     after = text_of(client.get(page))
-    assert "The run is out of date" in after
-    assert "Score a tenth" not in after
+    assert "The grades are out of date" in after
+    assert "Score the sample" not in after
 
 
 def test_release_of_a_stale_page_is_refused(group, instructor, client_of):
@@ -140,7 +140,7 @@ def test_big_release_shows_progress_until_the_worker_is_done(group, instructor, 
     assert "Releasing the grades" in text_of(
         client.post(page, form_data(client.get(page), "seen"), follow=True)
     )
-    assert "Waiting for a worker" in client.get(page + "progress/").text
+    assert "Waiting to start" in client.get(page + "progress/").text
     do_job_now("release", group.assignment.releases.get().pk)
     assert client.get(page + "progress/").headers["HX-Refresh"] == "true"
     assert "Students see these grades" in text_of(client.get(url("staff-grades", group)))
@@ -151,7 +151,7 @@ def test_assignment_without_peer_review_is_released_from_staff_scores(course, in
     give_score(instructor, make_submission(assignment, student).answers.get(), 8, "Tidy.")
     client, page = client_of(instructor), reverse("staff-grades-release", args=[assignment.public_id])
     preview = client.get(page)
-    assert "grading run" not in text_of(preview)
+    assert "worked out" not in text_of(preview)
     client.post(page, form_data(preview, "seen"))
     result = text_of(client_of(student).get(reverse("result", args=[assignment.public_id])))
     assert "Final grade 8 of 10" in result

@@ -88,8 +88,8 @@ def test_before_there_is_anything_to_group(course, staff):
         assignment = make_assignment(course, questions=questions)
         assert words in text_of(staff.get(reverse("staff-groups", args=[assignment.public_id])))
     question = make_quiz(course, groups=None)
-    assert "Group the answers" in text_of(staff.get(url("question", question)))
-    assert "Waiting for a worker" in text_of(staff.post(url("regroup", question), follow=True))
+    assert "Find similar answers" in text_of(staff.get(url("question", question)))
+    assert "Waiting to start" in text_of(staff.post(url("regroup", question), follow=True))
 
 
 def test_scoring_a_group_leads_past_a_colleagues_to_a_free_one(question, staff, instructor, client_of):
@@ -168,7 +168,7 @@ def test_a_scan_and_a_late_answer_are_graded_one_by_one(question, staff):
         assert page.context["answer"] == answer
         page = staff.post(page.redirect_chain[-1][0], {f"q{question.pk}-value": "4"}, follow=True)
     assert scores(question) == {"Magic": 4, "": 4}
-    assert "No more answers are waiting" in text_of(page)
+    assert "No more answers there need a score" in text_of(page)
 
 
 def test_an_answer_that_was_opened_from_a_list_leads_back_to_it(question, staff):

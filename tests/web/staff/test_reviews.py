@@ -66,7 +66,7 @@ def test_instructors_allocate_by_hand_take_back_and_allocate_all(instructor, cli
     client.post(url("staff-reviews-take-back", assignment, review.public_id))
     assert loads(assignment) == [0, 0, 0]
     assert (
-        "6 reviews were allocated"
+        "6 reviews were handed out"
         in client.post(url("staff-reviews-allocate-all", assignment), follow=True).text
     )
 

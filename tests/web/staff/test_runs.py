@@ -37,9 +37,9 @@ def ranking_of(page):
 
 
 def test_staff_start_a_run_and_follow_it_to_its_end(staff, assignment):
-    assert "No results yet" in text_of(staff.get(at("results", assignment)))
+    assert "No ranking yet" in text_of(staff.get(at("results", assignment)))
     options = {"kind": "grading", "grid_search": "on", "seed": 7}
-    assert "Waiting for a worker" in text_of(staff.post(at("runs-start", assignment), options, follow=True))
+    assert "Waiting to start" in text_of(staff.post(at("runs-start", assignment), options, follow=True))
     run = assignment.runs.get()
     assert (run.seed, run.parameters["grid_search"]) == (7, True)
 
@@ -64,7 +64,7 @@ def test_bad_options_start_nothing(staff, assignment, options):
 
 def test_a_page_waits_for_a_run_that_is_due(staff, course):
     assignment = make_class(course)
-    assert "A run is about to start" in text_of(staff.get(at("runs", assignment)))
+    assert "A calculation is about to start" in text_of(staff.get(at("runs", assignment)))
     assert staff.get(at("runs-due", assignment)).status_code == 204
     start_due_runs()
     assert staff.get(at("runs-due", assignment)).headers["HX-Refresh"] == "true"
@@ -94,32 +94,33 @@ def test_the_ranking_has_intervals_and_can_be_searched_and_ordered(staff, assign
 def test_staff_scores_call_for_a_new_run_which_compares_the_methods(staff, assignment, instructor):
     run_of(assignment)
     score_by_staff(instructor, assignment, [3, 8, 5, 9, 6])
-    text = text_of(staff.get(at("results", assignment)))
-    assert "5 staff scores Run again" in text
-    assert "Score five answers or more" in text
+    compare = at("results", assignment) + "?methods=1"
+    text = text_of(staff.get(compare))
+    assert "5 staff scores Work out the grades again" in text
+    assert "Score at least five answers" in text
 
     run = run_of(assignment)
-    for page in (staff.get(at("results", assignment)), staff.get(at("runs-run", assignment, run.pk))):
+    for page in (staff.get(compare), staff.get(at("runs-run", assignment, run.pk))):
         compared = {row[0]: row[2] for row in rows_of(page) if len(row) == 3}
         errors = [each["rmse"] for each in run.question_runs.get().comparison]
         assert "Consensus Used" in compared
         assert list(map(float, compared.values())) == pytest.approx(errors, abs=0.0051)
-        assert "Run again" not in text_of(page)
+        assert "Work out the grades again" not in text_of(page)
 
 
 def test_graders_who_tell_no_answers_apart_are_counted_beside_the_chart(staff, assignment):
     Score.objects.filter(review__grader__name="Student 3").update(value=10)
     run_of(assignment)
     page = staff.get(at("results-graders", assignment), {"order": "agreement"})
-    assert "1 reviewer is not drawn" in text_of(page)
+    assert "1 reviewer is not shown" in text_of(page)
     assert rows_of(page)[-1][0].startswith("Student 3 ")
     assert rows_of(page)[-1][4] == "–"
 
 
 def test_a_clustering_run_shows_its_elbow_and_then_its_measures(staff, assignment, instructor):
     page = at("runs-run", assignment, run_of(assignment, "clustering").pk)
-    assert "The variation left within groups" in staff.get(page).text
-    assert "The groups as this run found them" in text_of(staff.get(page))
+    assert "still differ within groups" in staff.get(page).text
+    assert "The groups as they were found" in text_of(staff.get(page))
     assert "Purity" not in text_of(staff.get(page))
     score_by_staff(instructor, assignment, [5] * 4)
     assert ["Purity", "1.00", "1.00"] in rows_of(staff.get(page))

@@ -75,7 +75,7 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
 def give_zero(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
     count = give_zero_for_missing_work(member, assignment)
     said = ngettext(
-        "%(count)s student now has 0 as author.", "%(count)s students now have 0 as author.", count
+        "%(count)s student now has 0 for their work.", "%(count)s students now have 0 for their work.", count
     )
     messages.success(request, said % {"count": count})
     return redirect("staff-grades", assignment.public_id)

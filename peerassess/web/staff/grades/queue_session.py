@@ -69,6 +69,6 @@ def move_on(request: Request, passing: int | None = None) -> HttpResponse:
     request.session[PASSED] = passed
     answer = claim_next(request.member, request.assignment, QueueFilterForm(request).share(), passed)
     if answer is None:
-        messages.success(request, _("There is nothing more for you in this part of the queue."))
+        messages.success(request, _("No more of these answers need a look from you."))
         return to_queue(request)
     return to_queue(request, "staff-queue-answer", answer.pk)

@@ -83,7 +83,8 @@ def _overridden(request: Request, student: Membership, component: GradeComponent
         warning = _("The override has no effect while this student is excused.")
     elif component != GradeComponent.FINAL and GradeComponent.FINAL in grade.overrides:
         warning = _(
-            "The final grade does not move, because it is overridden too. Remove that to make this count."
+            "The final grade stays the same, because it is overridden too. Remove that override to make this "
+            "one count."
         )
     else:
         return _saved(request, student)

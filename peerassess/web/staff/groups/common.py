@@ -97,7 +97,7 @@ def ids_in(values: Iterable[str]) -> list[int]:
     try:
         return [ID.clean(each) for value in values for each in value.split(",") if each]
     except forms.ValidationError:
-        raise Refused(_("The form was damaged on its way. Reload the page and try again.")) from None
+        raise Refused(_("The form did not arrive complete. Reload the page and try again.")) from None
 
 
 def posted_id(request: Request, name: str) -> int | None:

@@ -70,7 +70,7 @@ def _decide_many(request: Request, instructor: Membership) -> HttpResponse:
 def _chosen_row(request: Request, applicant: Membership) -> Membership | None:
     name = f"row-{applicant.pk}"
     if name not in request.POST:
-        raise Refused(_("Choose as whom to let %s in. Nobody has been approved.") % applicant)
+        raise Refused(_("Choose which student %s is. Nobody has been approved yet.") % applicant)
     return None if request.POST[name] == "new" else ticked(request, applicant.course.members.all(), name)[0]
 
 

@@ -42,5 +42,5 @@ def ticked(request: HttpRequest, people: QuerySet[Membership], name: str = "memb
         return forms.ModelMultipleChoiceField(people).clean(request.POST.getlist(name))
     except (forms.ValidationError, OverflowError):
         raise Refused(
-            _("Tick the people first. If you did, the list has changed since: look again.")
+            _("Tick the people first. If you did, the list has changed in the meantime, so check it again.")
         ) from None

@@ -82,7 +82,7 @@ def restore(request: Request, instructor: Membership, member_id: int) -> HttpRes
 def disconnect(request: Request, instructor: Membership, member_id: int) -> HttpResponse:
     person = access_member(instructor, member_id)
     roster.disconnect_account(instructor, person)
-    return _done(request, person, _("%s's place can be claimed again."))
+    return _done(request, person, _("The account is disconnected. The right person can now join as %s."))
 
 
 def _form_context(form: PersonForm, instructor: Membership) -> dict[str, Any]:

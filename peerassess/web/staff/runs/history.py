@@ -1,4 +1,4 @@
-"""The Runs tab: starting a run, following it, and reading how it was computed."""
+"""The Calculations tab: starting a run, following it, and reading how it was computed."""
 
 from http import HTTPStatus
 from typing import Any
@@ -36,12 +36,12 @@ MEASURES = {
 class OptionsForm(forms.Form):
     grid_search = forms.BooleanField(
         label=_("Search for the factorization's best parameters"),
-        help_text=_("Tries a grid on held-out preferences. It takes many times as long."),
+        help_text=_("For research. It tries many settings, and so takes many times as long."),
         required=False,
     )
     groups = forms.IntegerField(
         label=_("Number of groups"),
-        help_text=_("Leave it empty to choose by the elbow of the curve."),
+        help_text=_("Leave it empty to have the number chosen for you."),
         required=False,
         min_value=1,
         max_value=MAX_GROUPS,

@@ -83,9 +83,12 @@ def graders_chart(points: Sequence[tuple[float, float]]) -> Chart | None:
         return None
     reach = floor(max(abs(leniency) for leniency, _agreement in points)) + 1
     chart = Chart(
-        _("Reviewers by leniency and agreement. The typical one agrees with others on %(share)d%% of pairs.")
+        _(
+            "Reviewers by how generous they are and how well they agree. The typical one agrees with others "
+            "on %(share)d%% of pairs of answers."
+        )
         % {"share": round(100 * median(agreement for _leniency, agreement in points))},
-        Axis(_("← stricter · points given above others · more lenient →"), -reach, reach),
+        Axis(_("← stricter · points given above others · more generous →"), -reach, reach),
         Axis(_("Agreement with others"), 0, 100, suffix="%"),
     )
     chart.segments([((0, 0), (0, 100))], "axis")
@@ -101,11 +104,12 @@ def elbow_chart(question_run: QuestionRun, groups: int) -> Chart | None:
         return None
     lowest = 10 * floor(min(90, *(left for _number, left in curve)) / 10)
     chart = Chart(
-        _("The variation left within groups, by their number. The run made %(groups)s.") % {"groups": groups},
+        _("How much answers still differ within groups, for each number of groups. %(groups)s were made.")
+        % {"groups": groups},
         Axis(_("Number of groups"), 0.5, curve[-1][0] + 0.5, is_whole=True),
         Axis(_("Variation left"), lowest, 100, suffix="%"),
     )
     chart.line(curve)
     chart.dots(curve)
-    chart.dots((point for point in curve if point[0] == groups), "dots many second", _("This run"))
+    chart.dots((point for point in curve if point[0] == groups), "dots many second", _("This calculation"))
     return chart

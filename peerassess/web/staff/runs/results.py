@@ -1,4 +1,4 @@
-"""The Results tab: what the current grading run made of one question's answers and graders."""
+"""The Ranking tab: what the current grading run made of one question's answers and graders."""
 
 from statistics import median
 from typing import Any
@@ -57,6 +57,8 @@ def _current_results(request: Request, assignment: Assignment) -> dict[str, Any]
     run = Run.objects.current(assignment, RunKind.GRADING)
     latest = reports.with_progress(assignment.runs.filter(kind=RunKind.GRADING)).first()
     context: dict[str, Any] = {"run": run, "latest": latest, "is_due": is_run_due(assignment)}
+    # Only who asks for it meets the names of the methods.
+    context["compares_methods"] = "methods" in request.GET or request.GET.get("order") == "factorization"
     if run:
         return context | chosen_question_run(request, run) | {"changes": reports.changes_since(run)}
     return context | {

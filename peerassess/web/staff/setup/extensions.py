@@ -35,7 +35,7 @@ class ExtensionForm(EditForm, forms.Form):
         label=_("Reason"),
         required=False,
         max_length=500,
-        help_text=_("Optional. It goes to the course's log."),
+        help_text=_("Optional. It is recorded in the course's log."),
     )
 
 
@@ -59,7 +59,7 @@ def extension(
             save = partial(extend_by_days, instructor, assignment, holder, **form.cleaned_data)
             seen = request.POST.get("effects_seen", "")
             if not (affects := change_once_seen(assignment, save, seen, MEANT_BY_AN_EXTENSION)):
-                messages.success(request, _("Saved. The deadlines below now hold."))
+                messages.success(request, _("Saved. The deadlines below now apply."))
                 return redirect(request.get_full_path())
     context = {
         "form": form,

@@ -55,7 +55,7 @@ class QuestionForm(EditForm, forms.ModelForm[Question]):
         fields = ["title", "weight", "prompt", "reference", "word_limit"]
         widgets = {"prompt": forms.Textarea({"rows": 6}), "reference": forms.Textarea({"rows": 3})}
         help_texts = {
-            "weight": gettext_lazy("Beside the other questions."),
+            "weight": gettext_lazy("How much it counts, compared with the other questions."),
             "prompt": gettext_lazy("Markdown, with $math$ and `code`."),
             "reference": gettext_lazy("Optional. A student sees it only once their own work is final."),
             "word_limit": gettext_lazy(

@@ -28,7 +28,7 @@ class LevelForm(forms.ModelForm[Level]):
         model = Level
         fields = ["title", "description", "points"]
         widgets = {"description": forms.Textarea({"rows": 1})}
-        labels = {"description": _("What such an answer is like")}
+        labels = {"description": _("Describe an answer at this level")}
 
 
 CriterionForms = forms.formset_factory(
