@@ -10,11 +10,12 @@ from django.utils.translation import gettext_noop
 from peerassess.accounts.administration import set_rights
 from peerassess.accounts.models import AccountLink, User
 from peerassess.courses import log
-from peerassess.courses.models import Mail, Membership
+from peerassess.courses.models import Mail, Membership, Role
 from peerassess.courses.roster import lock_roster
 from peerassess.grades.models import Release
 from peerassess.lms.transfers.models import Transfer
 from peerassess.privacy.person import DataSubject
+from peerassess.privacy.rewriting import rewrite_rows
 from peerassess.privacy.writings import erase_writings, work_of
 from peerassess.refusals import Conflict, Refused
 from peerassess.runs.models import Run
@@ -53,6 +54,9 @@ def _erase_place(member: Membership, names: Names) -> None:
     erase_writings(member, names)
     member.personal_links.all().delete()
     member.mail.all().delete()
+    # A letter that tells instructors who was held back may still be waiting.
+    to_staff = Mail.objects.filter(member__course=member.course_id, member__role=Role.INSTRUCTOR)
+    rewrite_rows(to_staff.exclude(body=""), names.mask, "body")
     member.enrolments.all().delete()
     member.passbacks.all().delete()
     # Any of the course's stored imports and exports may hold them.

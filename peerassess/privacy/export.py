@@ -156,10 +156,26 @@ def _assignment(member: Membership, assignment: Assignment) -> Data:
         ),
         "comments_written": comments_written(member, assignment),
         "comments_received": comments_received(member, assignment),
+        "teammate_ratings_given": _teammate_ratings(member, assignment),
         "flags_raised": list(flags.values("reason", "raised_at", "resolved_at")),
         "result": _result(member, assignment, level_names),
     }
     return {name: part for name, part in parts.items() if part}
+
+
+def _teammate_ratings(member: Membership, assignment: Assignment) -> list[Data]:
+    """Only those that they gave: what teammates said of them is the teammates' own."""
+    return [
+        {
+            "note": each.note,
+            "saved_at": each.saved_at,
+            "of_self": list(each.teammate_ratings.filter(member=member).values_list("value", flat=True)),
+            "of_teammates": sorted(
+                each.teammate_ratings.exclude(member=member).values_list("value", flat=True)
+            ),
+        }
+        for each in member.team_assessments.filter(submission__assignment=assignment)
+    ]
 
 
 def _result(member: Membership, assignment: Assignment, level_names: dict[int, str]) -> Data | None:
@@ -173,6 +189,7 @@ def _result(member: Membership, assignment: Assignment, level_names: dict[int, s
     return {
         **{name: getattr(result, name) for name in ("author", "grader", "final", "points")},
         "helpfulness": result.grade.helpfulness,
+        "teammate_factor": result.grade.teammate_factor,
         "accuracy_reason": result.accuracy_reason and str(result.accuracy_reason.label),
         "overrides": {
             part: {"value": each.value, "reason": each.reason}

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from peerassess.courses.models import Event, Membership
-from peerassess.grades.models import Appeal, Override, ReleasedGrade
+from peerassess.grades.models import Appeal, FactorDecision, Override, ReleasedGrade
 from peerassess.grades.releasing.pinned import PinnedComment, PinnedPeerMark, PinnedResult, PinnedReview
 from peerassess.grades.releasing.pinning import pinned_result
 from peerassess.reviews.models import Comment, Flag, Score, StaffScore
@@ -43,6 +43,8 @@ def rewrite_work(work: Submission, rewrite: Rewrite) -> None:
     comments.filter(text="").delete()
     rewrite_rows(Flag.objects.filter(review__submission=work), rewrite, "reason")
     rewrite_rows(Appeal.objects.filter(answer__submission=work), rewrite, "reason", "reply")
+    rewrite_rows(work.team_assessments.all(), rewrite, "note")
+    rewrite_rows(work.factor_decisions.all(), rewrite, "reason")
     kept_words = [word for word in work.kept_words if rewrite(word) == word]
     Submission.objects.filter(pk=work.pk).update(kept_words=kept_words)
     if rewrite(work.label) != work.label:
@@ -108,6 +110,7 @@ def blank_comments(reviewer: Membership) -> None:
 def rewrite_reasons(members: QuerySet[Membership], rewrite: Rewrite) -> None:
     """The reasons that staff gave for what they decided about these people."""
     rewrite_rows(Override.objects.filter(member__in=members), rewrite, "reason")
+    rewrite_rows(FactorDecision.objects.filter(member__in=members), rewrite, "reason")
     rewrite_rows(Event.objects.filter(subject__in=members).exclude(reason=""), rewrite, "reason")
     rewrite_rows(Appeal.objects.filter(member__in=members, answer=None), rewrite, "reason", "reply")
 

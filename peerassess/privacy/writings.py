@@ -54,6 +54,7 @@ def erase_writings(member: Membership, names: Names) -> None:
     rewrite_reasons(Membership.objects.filter(pk=member.pk), blank)
     member.appeals.filter(outcome="").exclude(answer__submission__authors__in=others).delete()
     member.appeals.update(reason="")
+    member.team_assessments.update(note="")
 
 
 def work_of(member: Membership) -> QuerySet[Submission]:

@@ -77,6 +77,7 @@ def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
         Tab(_("Questions"), "staff-setup"),
         Tab(_("Basics and dates"), "staff-setup-basics"),
         Tab(_("Reviewing"), "staff-setup-reviewing", by_peers, also=("staff-setup-practice",)),
+        Tab(_("Teammates"), "staff-setup-teammates", assignment.in_teams),
         Tab(
             _("More"),
             "staff-setup-more",

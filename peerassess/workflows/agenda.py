@@ -17,6 +17,7 @@ from peerassess.assignments.timeline import Timeline, is_ahead_of_class
 from peerassess.courses.models import Membership
 from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.ratings import yet_to_rate
+from peerassess.grades.teammates.teams import rated_teams
 from peerassess.reviews.allocation.ahead_of_class import has_work_to_review
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import ReviewProgress, progress_table
@@ -35,6 +36,7 @@ class NextStep(StrEnum):
     RATE = "rate"
     REVIEW_SOON = "review-soon"
     FEEDBACK = "feedback"
+    RATE_TEAMMATES = "rate-teammates"
     PAUSED = "paused"
     HANDED_IN = "handed-in"
     MISSED = "missed"
@@ -97,6 +99,7 @@ def agenda_of(memberships: Sequence[Membership]) -> tuple[list[AgendaItem], list
         if assignment.is_feedback_only:
             step = NextStep.FEEDBACK if submission else NextStep.MISSED
         items.append(item or AgendaItem(assignment, step, has_draft=pk in drafted))
+    items += _teammates_to_rate(enrolled)
     due = sorted((item for item in items if item.due), key=lambda item: item.due or clock.now())
     return due, [item for item in reversed(items) if not item.due]
 
@@ -108,6 +111,16 @@ def _assignments_of(memberships: Sequence[Membership]) -> dict[Assignment, Membe
     for assignment in assignments:
         assignment.course = members[assignment.course_id].course
     return {assignment: members[assignment.course_id] for assignment in assignments}
+
+
+def _teammates_to_rate(enrolled: dict[Assignment, Membership]) -> list[AgendaItem]:
+    """It runs beside reviewing, so an assignment may be listed twice."""
+    current = {each: member for each, member in enrolled.items() if not each.course.archived_at}
+    return [
+        AgendaItem(team.assignment, NextStep.RATE_TEAMMATES, team.closes_at)
+        for team in rated_teams(current, set(current.values()))
+        if team.is_open and current[team.assignment].pk in team.yet_to_rate
+    ]
 
 
 def _asked_for_more(

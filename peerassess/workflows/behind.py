@@ -58,7 +58,13 @@ def not_joined(course: Course, among: QuerySet[Membership] | None = None) -> Beh
 def timelines_of(assignment: Assignment, students: list[Membership]) -> Timelines:
     deadlines, now = deadlines_by_member(assignment, students), clock.now()
     work = {each.member_id: [each.submission] for each in assignment.authorships.select_related("submission")}
-    return {each: Timeline(assignment, deadlines[each.pk], now, work.get(each.pk, [])) for each in students}
+    of_team = {each.team_id: [each] for each in assignment.submissions.not_withdrawn().exclude(team=None)}
+    return {
+        each: Timeline(
+            assignment, deadlines[each.pk], now, work.get(each.pk) or of_team.get(each.team_id, [])
+        )
+        for each in students
+    }
 
 
 def _hand_in(assignment: Assignment, timelines: Timelines) -> DueDates:

@@ -19,7 +19,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peerassess.assignments.deadlines import Phase, class_deadlines, days_later, deadlines_by_member
+from peerassess.assignments.deadlines import Phase, class_deadlines, days_later
 from peerassess.assignments.models import Assignment, Extension
 from peerassess.assignments.timeline import Timeline, is_ahead_of_class
 from peerassess.batches import in_batches
@@ -27,10 +27,13 @@ from peerassess.courses.delivery import withdraw
 from peerassess.courses.mail import Letter, address_of, queue_letters
 from peerassess.courses.models import Mail, Membership
 from peerassess.grades.ratings import yet_to_rate
+from peerassess.grades.teammates.teams import rated_teams
 from peerassess.reviews.allocation.ahead_of_class import newly_supplied
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.submissions.drafts import unsent_drafts
+from peerassess.workflows.behind import timelines_of
+from peerassess.workflows.reminding import reminded_by_staff
 
 # How long before a deadline the reminder goes, and for how long an opening is news.
 NOTICE = timedelta(days=1)
@@ -48,6 +51,8 @@ SUBJECTS = {
     "reviews-due": _("%(course)s: your reviews for “%(title)s” are due soon"),
     "ratings-opened": _("%(course)s: read and rate the comments on your work in “%(title)s”"),
     "ratings-due": _("%(course)s: your ratings for “%(title)s” are due soon"),
+    "teammates-opened": _("%(course)s: rate your team for “%(title)s”"),
+    "teammates-due": _("%(course)s: the time to rate your team for “%(title)s” ends soon"),
 }
 
 
@@ -68,6 +73,8 @@ class Reminder:
 
     @property
     def route(self) -> str:
+        if self.occasion.startswith("teammates"):
+            return "teammates"
         return "reviews" if self.is_about_reviews else "result" if self.is_about_ratings else "work"
 
     def key(self, assignment: Assignment) -> str:
@@ -79,7 +86,10 @@ class Reminder:
 def queue_reminders() -> None:
     if settings.SENDS_MAIL:
         for assignment in _under_way().select_related("course"):
-            _queue(assignment, {each.key(assignment): each for each in reminders_due(assignment)})
+            due = [*reminders_due(assignment), *_about_teammates(assignment)]
+            said = reminded_by_staff(assignment) if due else set()
+            news = (each for each in due if (each.member.pk, each.occasion) not in said)
+            _queue(assignment, {each.key(assignment): each for each in news})
 
 
 def reminders_due(assignment: Assignment) -> list[Reminder]:
@@ -89,7 +99,7 @@ def reminders_due(assignment: Assignment) -> list[Reminder]:
     roster = assignment.course.members.students().select_related("user")
     excused = assignment.excusals.values("member")
     students = [student for student in roster.exclude(pk__in=excused) if address_of(student)]
-    timelines = _timelines(assignment, students)
+    timelines = timelines_of(assignment, students)
     due = list(_by_dates(assignment, timelines))
     due += _work_arrived(assignment, timelines, but={each.member for each in due})
     reviewers = students if missing else [each.member for each in due if each.is_about_reviews]
@@ -107,7 +117,7 @@ def _under_way() -> QuerySet[Assignment]:
     ahead = Q(submit_by__gt=now) | Q(review_by__gt=now)
     extended = Q(pk__in=Extension.objects.filter(ahead).values("assignment_id"))
     published = Assignment.objects.filter(published_at__isnull=False, opens_at__lte=now)
-    may_be_rated = Q(helpfulness_weight__gt=0, released_at=None)
+    may_be_rated = (Q(helpfulness_weight__gt=0) | Q(rates_teammates=True)) & Q(released_at=None)
     return published.filter(ahead | extended | may_be_rated, course__archived_at=None)
 
 
@@ -124,16 +134,15 @@ def _may_have_news(assignment: Assignment) -> bool:
     return any(abs(date - timezone.now()) <= near for date in dates if date) or late.exists()
 
 
-def _timelines(assignment: Assignment, students: list[Membership]) -> dict[Membership, Timeline]:
-    deadlines, now = deadlines_by_member(assignment, students), timezone.now()
-    work = {each.member_id: [each.submission] for each in assignment.authorships.select_related("submission")}
-    of_team = {each.team_id: [each] for each in assignment.submissions.not_withdrawn().exclude(team=None)}
-    return {
-        each: Timeline(
-            assignment, deadlines[each.pk], now, work.get(each.pk) or of_team.get(each.team_id, [])
-        )
-        for each in students
-    }
+def _about_teammates(assignment: Assignment) -> list[Reminder]:
+    now, due = timezone.now(), {}
+    for team in rated_teams([assignment]):
+        is_news = now < team.work.final_at + NOTICE
+        if team.is_open and team.work.final_at <= now and (is_news or now >= team.closes_at - NOTICE):
+            occasion = "teammates-opened" if is_news else "teammates-due"
+            due |= dict.fromkeys(team.yet_to_rate, (occasion, team.closes_at))
+    students = Membership.objects.select_related("user").in_bulk(due)
+    return [Reminder(student, *due[pk]) for pk, student in students.items() if address_of(student)]
 
 
 def _by_dates(assignment: Assignment, timelines: dict[Membership, Timeline]) -> Iterator[Reminder]:

@@ -39,6 +39,8 @@ def change_settings(instructor: Membership, assignment: Assignment, **settings: 
     """Callers use `workflows.timing.change_assignment`, which also moves the work that follows the dates."""
     changed = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
     before, instructions = model_to_dict(changed, exclude=UNLOGGED), changed.instructions
+    if settings.get("in_teams") is False:
+        settings.setdefault("rates_teammates", False)
     for name, value in settings.items():
         setattr(changed, name, value)
     _check(changed)

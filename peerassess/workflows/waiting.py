@@ -10,7 +10,8 @@ from django.db.models import Q
 from peerassess import clock
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
-from peerassess.grades.models import Appeal
+from peerassess.grades.models import Appeal, AutoRelease
+from peerassess.grades.releasing.held_back import count_without_result
 from peerassess.reviews.models import Flag, Review
 from peerassess.submissions.models import Authorship
 
@@ -23,6 +24,8 @@ class Backlog:
     appeals: int
     flags: int
     reports: int
+    held_back: int
+    was_not_released: bool  # Its release date has passed, and a serious warning stood in the way.
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,12 @@ class ComplaintStatus:
 
 
 def backlogs_of(staff: Sequence[Membership]) -> list[Backlog]:
-    """Only instructors decide appeals, so only they are told of them."""
+    """Only instructors decide appeals and release grades, so only they are told of them."""
     current = [member for member in staff if not member.course.archived_at]
     courses = [member.course_id for member in current]
+    instructed = [member.course_id for member in current if member.is_instructor]
     appealed = Appeal.objects.filter(
-        assignment__course__in=[member.course_id for member in current if member.is_instructor],
+        assignment__course__in=instructed,
         outcome="",
         member__status=Membership.Status.ACTIVE,
     )
@@ -46,8 +50,16 @@ def backlogs_of(staff: Sequence[Membership]) -> list[Backlog]:
     appeals = Counter(appealed.values_list("assignment", flat=True))
     flags = Counter(flagged.values_list("review__assignment", flat=True))
     reports = Counter(reported.values_list("assignment", flat=True))
-    assignments = Assignment.objects.filter(pk__in=appeals + flags + reports).select_related("course")
-    return [Backlog(each, appeals[each.pk], flags[each.pk], reports[each.pk]) for each in assignments]
+    taught = Assignment.objects.filter(course__in=instructed)
+    held = count_without_result(taught)
+    stopped = set(taught.filter(auto_release__state=AutoRelease.State.STOPPED).values_list("pk", flat=True))
+    waiting = Assignment.objects.filter(pk__in={*appeals, *flags, *reports, *held, *stopped})
+    return [
+        Backlog(
+            each, appeals[each.pk], flags[each.pk], reports[each.pk], held.get(each.pk, 0), each.pk in stopped
+        )
+        for each in waiting.select_related("course")
+    ]
 
 
 def complaints_of(students: Sequence[Membership]) -> list[ComplaintStatus]:

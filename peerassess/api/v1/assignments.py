@@ -44,6 +44,7 @@ class AssignmentSerializer(ModelShape):
             *("reviews_required", "grader_weight", "allocation", "sections", "lease_hours"),
             *("practice", "self_assessment", "method", "use_text", "encoder", "algorithm"),
             *("min_comment_words", "asks_criterion_comments", "helpfulness_weight", "rating_days"),
+            *("rates_teammates", "teammate_cap", "teammate_days", "auto_release_at"),
         ]
         read_only_fields = ["published_at", "released_at"]
 

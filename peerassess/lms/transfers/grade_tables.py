@@ -42,11 +42,20 @@ class _ExportedGrade(NamedTuple):
     final: Decimal | None = None
     is_excused: bool = False
     reason: str = ""  # for having no grade
+    teammate_factor: Decimal | None = None
 
     @classmethod
     def of(cls, grade: Grade | PinnedGrade) -> Self:
         reason = str(grade.missing.label) if grade.missing else ""
-        return cls(grade.points_possible, grade.author, grade.grader, grade.final, grade.is_excused, reason)
+        return cls(
+            grade.points_possible,
+            grade.author,
+            grade.grader,
+            grade.final,
+            grade.is_excused,
+            reason,
+            grade.teammate_factor,
+        )
 
     def mark(self, possible: Decimal) -> Mark:
         if self.is_excused:
@@ -99,6 +108,10 @@ class GradeTable:
             [*person_of(student), str(student.team or ""), *self._cells(student.pk)]
             for student in self.students
         ]
+        if self.only and self.only.has_teammate_ratings:
+            header = [*header, "teammate_factor"]
+            for student, row in zip(self.students, rows, strict=True):
+                row.append(self.lines[student.pk][0].teammate_factor)
         if self.only:
             columns = ItemColumns(self.only, released=self.is_released)
             header = header + columns.header

@@ -42,7 +42,7 @@ class FactorForm(EditForm, forms.Form):
     )
     reason = forms.CharField(
         label=_("Reason"),
-        help_text=_("For staff and the log. The student’s result does not show it."),
+        help_text=_("For staff and the log. The student can ask for a copy of it, so quote no teammate."),
         max_length=MAX_REASON_LENGTH,
         widget=forms.Textarea({"rows": 3}),
     )

@@ -35,6 +35,12 @@ ENCODER_NAMES = {
 HELP = {
     "instructions": _("Shown above the questions. Markdown, with $math$ and `code`."),
     "in_teams": _("One grade as authors; each member reviews alone. Form teams on the course's People page."),
+    "teammate_cap": _("With 20, factors lie between 0.8 and 1.2. With 0, the ratings only inform you."),
+    "teammate_days": _("From each team's own deadline. They can begin once they have handed in."),
+    "auto_release_at": _(
+        "Leave it empty to release them yourself. Students with something open, such as a flag or no grade, "
+        "are held back. After a serious warning nothing is released. You are told either way."
+    ),
     "review_by": _("Only where students review each other."),
     "grace_minutes": _("Work handed in within it is not late. Reviewing starts after it."),
     "late_until": _("Leave it empty to accept no late work."),
@@ -74,7 +80,7 @@ WIDGETS = {
     "allocation": forms.RadioSelect,
     "sections": forms.RadioSelect,
     "practice": forms.RadioSelect,
-    **dict.fromkeys(["opens_at", "submit_by", "review_by", "late_until"], LocalTimeInput),
+    **dict.fromkeys(["opens_at", "submit_by", "review_by", "late_until", "auto_release_at"], LocalTimeInput),
 }
 
 
@@ -135,6 +141,7 @@ class BasicsForm(EditForm, forms.ModelForm[Assignment]):
         fields = [
             *("title", "instructions", "mode", "in_teams", "points", "gives_credit", "appeal_days"),
             *("opens_at", "submit_by", "review_by", "grace_minutes", "late_until", "late_penalty"),
+            "auto_release_at",
         ]
         widgets = WIDGETS
         help_texts = HELP
@@ -165,6 +172,13 @@ class ReviewingForm(EditForm, forms.ModelForm[Assignment]):
         for name in ("min_comment_words", "helpfulness_weight", "rating_days"):
             if self.is_bound and name not in self.data:
                 del self.fields[name]
+
+
+class TeammateSettingsForm(EditForm, forms.ModelForm[Assignment]):
+    class Meta:
+        model = Assignment
+        fields = ["rates_teammates", "teammate_cap", "teammate_days"]
+        help_texts = HELP
 
 
 class MethodsForm(EditForm, forms.ModelForm[Assignment]):

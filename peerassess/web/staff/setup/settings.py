@@ -14,16 +14,23 @@ from peerassess.courses.access import INSTRUCTORS
 from peerassess.courses.models import Membership
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.rules import Request, assignment_page, course_page
-from peerassess.web.staff.setup.forms import BasicsForm, MethodsForm, NewAssignmentForm, ReviewingForm
+from peerassess.web.staff.setup.forms import (
+    BasicsForm,
+    MethodsForm,
+    NewAssignmentForm,
+    ReviewingForm,
+    TeammateSettingsForm,
+)
 from peerassess.workflows import deleting, setup
 from peerassess.workflows.advice import advice_on
 from peerassess.workflows.date_changes import DATE_SETTINGS, change_once_seen
 from peerassess.workflows.purposes import PURPOSES, USUAL_PURPOSE, start_assignment
 from peerassess.workflows.timing import change_assignment
 
-TAB_FORMS: dict[str, type[BasicsForm | ReviewingForm | MethodsForm]] = {
+TAB_FORMS: dict[str, type[BasicsForm | ReviewingForm | TeammateSettingsForm | MethodsForm]] = {
     "basics": BasicsForm,
     "reviewing": ReviewingForm,
+    "teammates": TeammateSettingsForm,
     "methods": MethodsForm,
 }
 
