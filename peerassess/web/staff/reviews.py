@@ -134,7 +134,9 @@ def moderate_reply(
 def exclude(request: Request, member: Membership, assignment: Assignment, review_id: str) -> HttpResponse:
     review = access_review(assignment, review_id)
     moderation.exclude_review(member, review, request.POST.get("reason", ""))
-    return _back_to(request, review, _("The review is excluded. Grades leave it out from the next run on."))
+    return _back_to(
+        request, review, _("The review is excluded. It is left out the next time that grades are worked out.")
+    )
 
 
 @assignment_page(STAFF)

@@ -98,7 +98,7 @@ def _move_on(request: Request, question: Question) -> HttpResponse:
     else:
         answer = claim_most_useful(request.member, question, passed)
     if answer is None:
-        messages.info(request, _("No more answers are waiting for you there."))
+        messages.info(request, _("No more answers there need a score from you."))
         return common.to(question)
     arguments = [request.assignment.public_id, answer.question_id, answer.pk]
     return redirect(
