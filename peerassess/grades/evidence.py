@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.marks import plain_mark, to_hundredths
@@ -11,7 +12,8 @@ from peerassess.courses.models import Membership
 from peerassess.grades.computed import explained
 from peerassess.grades.grade import GradeExplanation
 from peerassess.refusals import Conflict
-from peerassess.reviews.models import Flag, Review, Score, StaffScore
+from peerassess.reviews.asked_comments import Topic
+from peerassess.reviews.models import Comment, Flag, Review, Score, StaffScore
 from peerassess.reviews.moderation import can_send_back
 from peerassess.reviews.staff_scores import Origin, effective_scores, score_answer
 from peerassess.runs.models import AnswerResult, Run, RunKind
@@ -24,6 +26,7 @@ class ReviewOfAnswer:
 
     review: Review
     score: Score | None
+    asked_comments: dict[Topic, str]
     flags: list[Flag]
     # A flag is about the whole review, so staff also get what it said of the other answers.
     other_comments: list[str]
@@ -41,7 +44,10 @@ class AnswerEvidence:
 
 def evidence_on(assignment: Assignment, answer: Answer) -> AnswerEvidence:
     settled = answer.submission.reviews.filter(state__in=[Review.State.FINISHED, Review.State.DECLINED])
-    reviews = settled.select_related("grader").prefetch_related("scores", "flags").order_by("kind", "pk")
+    comments = Prefetch("comments", Comment.objects.select_related("criterion", "prompt"))
+    reviews = (
+        settled.select_related("grader").prefetch_related("scores", "flags", comments).order_by("kind", "pk")
+    )
     result = _result(assignment, answer)
     return AnswerEvidence(
         opinions=[_opinion(review, answer) for review in reviews],
@@ -72,5 +78,11 @@ def _result(assignment: Assignment, answer: Answer) -> AnswerResult | None:
 def _opinion(review: Review, answer: Answer) -> ReviewOfAnswer:
     scores, flags = review.scores.all(), list(review.flags.all())
     others = [score.comment for score in scores if score.answer_id != answer.pk and score.comment]
+    others += [each.text for each in review.comments.all() if each.answer_id != answer.pk]
+    asked = {
+        topic: each.text
+        for each in review.comments.all()
+        if each.answer_id == answer.pk and (topic := each.criterion or each.prompt)
+    }
     own = next((score for score in scores if score.answer_id == answer.pk), None)
-    return ReviewOfAnswer(review, own, flags, others if flags else [], can_send_back(review))
+    return ReviewOfAnswer(review, own, asked, flags, others if flags else [], can_send_back(review))

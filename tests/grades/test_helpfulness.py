@@ -21,6 +21,7 @@ from peerassess.privacy.person import DataSubject
 from peerassess.refusals import Refused
 from peerassess.reviews.models import Rating, Score
 from peerassess.reviews.moderation import exclude_review
+from peerassess.web.viewing import NOBODY, SESSION_KEY
 from peerassess.workflows.reminders import reminders_due
 from tests.api.clients import Caller
 from tests.factories import make_assignment, make_member, make_review, make_students, make_submission
@@ -77,10 +78,8 @@ def test_the_grade_is_completion_times_the_weighted_mean(rated, instructor, clie
     release(instructor, rated.assignment)
     Assignment.objects.update(helpfulness_weight=100)
     page = text_of(client_of(silent).get(url("result", rated.assignment)))
-    assert (
-        "2 reviews had no comment, and count as 0. With accuracy at 50% and helpfulness at 50%, the reviews earned 4.5"
-        in page
-    )
+    assert "2 reviews had no comment, and count as 0." in page
+    assert "With accuracy at 50% and helpfulness at 50%, the reviews earned 4.5" in page
 
 
 def test_authors_get_the_comments_and_no_score_anywhere(course, instructor, client_of):
@@ -180,7 +179,7 @@ def test_staff_are_told_what_releasing_cuts_short(rated, instructor, client_of):
 
 
 def test_home_and_reminders_ask_only_those_who_have_something_to_rate(rated, client_of):
-    assignment, (done, silent_only, waiting, released) = rated.assignment, rated.students
+    assignment, (done, _has_no_comments, waiting, released) = rated.assignment, rated.students
     assignment.course.members.update(email="student@example.edu")
     for review in received(rated):
         rate_review(done, review, 2)
@@ -246,3 +245,13 @@ def test_erasing_an_author_takes_their_reply_and_moves_no_grade(rated, admin):
     erase(admin, DataSubject(author.user, [author]))
     assert Rating.objects.get().reply == ""
     assert {pk: grade.grader for pk, grade in grades_of(rated.assignment).items()} == before
+
+
+def test_staff_can_view_the_rating_page_as_a_student(rated, instructor, client_of):
+    client, assignment = client_of(instructor), rated.assignment
+    session = client.session
+    for member_id, heading in ((rated.students[0].pk, "rate 2 reviews"), (NOBODY, "not released yet")):
+        session[SESSION_KEY] = [assignment.public_id, member_id]
+        session.save()
+        assert heading in text_of(client.get(url("result", assignment)))
+        assert client.get(url("reviews", assignment)).status_code == 200

@@ -109,10 +109,21 @@ def review(history):
         assert not words_in(str(opened)) & (student.seen | student.written)
         if history.random.random() < 0.8:
             marks = [{"question": pk, "value": history.random.randint(0, 10)} for pk in history.questions]
+            marks[0]["comment"] = history.random.choice(["", "Unclear.", "Well put."])
             assert (
                 history.call(student, "finish_review", {"marks": marks}, review_id=opened["review"]["id"])
                 is not None
             )
+    history.concerned = [student]
+
+
+@action(0, 1, 5)
+def rate_a_review(history):
+    student = history.random.choice(history.students)
+    if (result := history.call(student, "get_result")) and result["reviews"]:
+        rating = {"helpfulness": history.random.randint(1, 3), "reply": "Thank you."}
+        review_id = history.random.choice(result["reviews"])["id"]
+        assert history.call(student, "rate_review", rating, review_id=review_id) is not None
     history.concerned = [student]
 
 

@@ -81,6 +81,21 @@ def no_released_grade_moves_unasked(history):
         assert student.released == pinned.get(student.member.pk), student
 
 
+@stored
+def no_rating_counts_once_its_author_has_a_score(history):
+    for student in (each for each in history.everyone if each.released):
+        counted = student.member.ratings.exclude(counted_helpfulness=None)
+        now = set(counted.values_list("review", "counted_helpfulness"))
+        assert now <= history.counted_ratings.setdefault(student, now), student
+
+
+@on_pages
+def no_score_shows_before_the_release(history, student):
+    if not student.released and (result := history.call(student, "get_result")):
+        scores = {mark["value"] for review in result["reviews"] for mark in review["marks"]}
+        assert {result["grade"], *scores} == {None}, student
+
+
 @on_pages
 def a_released_grade_reads_the_same(history, student):
     if student.released:

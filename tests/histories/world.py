@@ -58,6 +58,7 @@ class History:
             grace_minutes=random.choice([0, 120]),
             reviews_required=2,
             allocation=random.choice(["on-demand", "in-advance"]),
+            helpfulness_weight=random.choice([0, 50, 50]),
             method="mean",
             use_text=False,
         )
@@ -65,6 +66,7 @@ class History:
         self.ids = {"assignment_id": self.assignment.public_id, "course_id": course.public_id}
         self.words = (f"word{number}" for number in count())
         self.in_drafts = {}  # The words that each draft held after the last step.
+        self.counted_ratings = {}  # By author, as they were when that author's grade was first released.
         self.has_ended = False
         self.begin_step()
 
