@@ -100,7 +100,7 @@ def take_snapshots(assignment: Assignment) -> tuple[datetime, list[Snapshot]]:
 def _capture(question: Question, moment: datetime | None = None) -> Snapshot:
     pool = question.answers.in_pool().filter(submission__final_at__lte=moment or timezone.now())
     answers = np.array(sorted(pool.values_list("pk", flat=True)), "<i8")
-    scores = Score.objects.counted().filter(answer__question=question)
+    scores = Score.objects.counted().filter(answer__question=question, value__isnull=False)
     rows = scores.values_list("review__grader_id", "answer_id", Cast("value", FloatField()))
     peers = np.array(list(rows), PEER_SCORE)
     staff = np.array(list(calibrating_scores(question).items()), STAFF_SCORE)

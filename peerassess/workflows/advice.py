@@ -27,10 +27,7 @@ def _about_revisions(assignment: Assignment) -> list[str]:
             )
         if later.published_at is None and _prompts(earlier) != _prompts(later):
             advice.append(
-                _(
-                    "The questions of “%(revision)s” differ from those of “%(first)s”. Check that you mean that."
-                )
-                % titles
+                _("The questions of “%(revision)s” differ from those of “%(first)s”. Is that meant?") % titles
             )
     return advice
 

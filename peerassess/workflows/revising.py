@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from peerassess import clock
 from peerassess.assignments.deadlines import days_later
 from peerassess.assignments.models import Assignment
+from peerassess.assignments.revisions import earlier_rounds
 from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.workflows.copying import USUAL_DAYS, copy_assignment, link_revision
@@ -21,9 +22,10 @@ Mode = Assignment.Mode
 
 def usual_settings(first: Assignment) -> dict[str, Any]:
     """Those in which a revision differs from a copy. After feedback alone comes a graded version."""
-    suffix = _(" (revision)")
+    originals = [first, *(each.assignment for each in earlier_rounds(first))]
+    suffix = _(" (revision %d)") % len(originals) if first.revises_id else _(" (revision)")
     return {
-        "title": Truncator(first.title).chars(200 - len(suffix)) + suffix,
+        "title": Truncator(originals[-1].title).chars(200 - len(suffix)) + suffix,
         "mode": Mode.PEERS if first.is_feedback_only else first.mode,
         "same_reviewers": False,
         **_dates(first),

@@ -47,6 +47,8 @@ def change_settings(instructor: Membership, assignment: Assignment, **settings: 
     after = {name: value for name, value in model_to_dict(changed, before).items() if value != before[name]}
     if "auto_release_at" in after:
         check_release_date(changed)
+    if after.get("same_reviewers") and changed.revises_id is None:
+        raise Refused(_("Only a revision can ask the same reviewers again."))
     if "in_teams" in after and changed.submissions.exists():
         raise Refused(
             _("Work has been handed in, so it is too late to change whether teams hand in together.")
@@ -104,8 +106,6 @@ def _check(assignment: Assignment) -> None:
     refuse_far_dates(assignment.opens_at, assignment.submit_by, assignment.review_by, assignment.late_until)
     refuse_far_dates(assignment.auto_release_at)
     refuse_if_invalid(assignment)
-    if assignment.same_reviewers and assignment.revises_id is None:
-        raise Refused(_("Only a revision can ask the same reviewers again."))
     check_markdown(assignment.instructions)
     for value, known in (
         (assignment.method, grading.METHODS),

@@ -321,6 +321,7 @@ def test_deleting_an_assignment_closes_the_gap_in_its_chain(course, instructor):
     first = make_assignment(course)
     second = add_revision(instructor, first)
     third = add_revision(instructor, second, same_reviewers=True)
+    assert third.title == "Informed search (revision 2)"
     delete_assignment(instructor, second)
     third.refresh_from_db()
     assert (third.revises, third.questions.get().revises) == (first, first.questions.get())

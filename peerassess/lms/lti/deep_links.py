@@ -55,7 +55,9 @@ def place(visit: VerifiedLaunch, assignment: Assignment | None) -> tuple[str, st
         "window": {"targetName": "_blank"},
     }
     if assignment:
-        item |= {"custom": {"assignment": assignment.public_id}, "lineItem": line_item_for(assignment)}
+        item["custom"] = {"assignment": assignment.public_id}
+    if assignment and assignment.is_in_gradebook:
+        item["lineItem"] = line_item_for(assignment)
         # Its grades go back even if nobody ever opens the link.
         GradebookColumn.objects.get_or_create(assignment=assignment, connection=visit.connection)
     answer = {
