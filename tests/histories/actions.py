@@ -4,6 +4,7 @@ An action notes who is `concerned`, unless that is the whole class. The site may
 """
 
 import json
+import re
 from datetime import timedelta
 
 from django.utils import timezone
@@ -107,6 +108,7 @@ def review(history):
     assert opened or not is_asked, "The home page asks for a review that cannot be begun."
     if opened:
         assert not words_in(str(opened)) & (student.seen | student.written)
+        _comment_on_a_word(history, student, opened)
         if history.random.random() < 0.8:
             marks = [{"question": pk, "value": history.random.randint(0, 10)} for pk in history.questions]
             marks[0]["comment"] = history.random.choice(["", "Unclear.", "Well put."])
@@ -238,6 +240,17 @@ def let_time_pass(history):
 
 class TypedForm(dict):
     new_words = frozenset()
+
+
+def _comment_on_a_word(history, student, opened):
+    for answer in opened["answers"]:
+        if words := sorted(words_in(answer["text"])):
+            word, key = history.random.choice(words), f"comment{len(history.log)}-{answer['question']}"
+            start = re.search(rf"\b{word}\b", answer["text"]).start()
+            body = {"text": "Why this?", "anchor": {"kind": "words", "quote": word, "start": start}}
+            ids = {"review_id": opened["review"]["id"], "question_id": answer["question"], "comment_id": key}
+            assert history.call(student, "put_review_comment", body, **ids)
+            history.comments[key] = word
 
 
 def _open_a_tab(history, student):

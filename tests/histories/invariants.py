@@ -6,9 +6,11 @@ when the history ends.
 
 import re
 
+from peerassess.reviews.models import Comment
 from peerassess.submissions.access import versions_of
 from peerassess.submissions.drafts import holder_of
 from peerassess.submissions.models import Version
+from peerassess.submissions.passages import Passages
 from tests.histories.world import words_in
 from tests.pages import text_of
 from tests.reviews.pages import url
@@ -69,6 +71,12 @@ def nobody_reviews_their_own_work(history):
     ):
         assert grader != author, by_id[grader]
         assert not words_in(text) & (by_id[grader].written | by_id[grader].seen), by_id[grader]
+
+
+@stored
+def every_comment_is_still_on_its_word(history):
+    comments = Comment.objects.on_passages().select_related("answer")
+    assert {each.key: Passages(each.answer).find(each.anchor).quote for each in comments} == history.comments
 
 
 @stored

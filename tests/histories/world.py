@@ -67,6 +67,7 @@ class History:
         self.words = (f"word{number}" for number in count())
         self.in_drafts = {}  # The words that each draft held after the last step.
         self.counted_ratings = {}  # By author, as they were when that author's grade was first released.
+        self.comments = {}  # By the id of each comment on a passage, the word that it is on.
         self.has_ended = False
         self.begin_step()
 

@@ -48,6 +48,7 @@ IMPERSONAL = {
     "assignments_level": "title description",
     "submissions_attachment": "kind digest cautions",
     "reviews_score": "levels",
+    "reviews_comment": "key anchor",
     "reviews_staffscore": "levels",
     "reviews_example": "text levels comment",
     "reviews_practicereview": "levels",

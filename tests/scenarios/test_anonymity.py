@@ -25,6 +25,7 @@ def test_no_page_leaks_identity(client_of, deliver):
 
     assert mail
     assert "clear." in for_student  # Peers' comments, which they signed.
+    assert "is this you?" in for_student  # And those on passages, which point at a name.
     assert "a proof by" in for_student
     assert {secret for secret in secrets if secret in for_student} == set()
     assert {secret for secret in secrets if secret in for_staff} == secrets

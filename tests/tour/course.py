@@ -34,11 +34,13 @@ from peerassess.runs.execution import execute
 from peerassess.runs.schedules import add_schedule
 from peerassess.submissions.attachments import attach
 from peerassess.submissions.handing_in import hand_in
+from peerassess.submissions.names import MASK
 from peerassess.workflows.copying import link_revision
 from peerassess.workflows.item_changes import add_item, change_item
 from peerassess.workflows.question_files import upload_question_file
 from tests.factories import make_assignment, make_course, make_member, make_user
 from tests.grades.classes import release
+from tests.reviews.commenting import comment, on_words, staff_comment
 from tests.submissions.files import pdf, photo
 
 NAMES = [
@@ -120,6 +122,7 @@ class FullCourse:
     def _review(self, grader, assignment):
         review, question = lease_review(grader, assignment), assignment.questions.get()
         mark = _mark(question, (review.submission_id + grader.pk // 3) % 3, f"Clear. {_signature(grader)}")
+        comment(review, f"Is this you? {_signature(grader)}", on_words(MASK))
         finish_review(grader, review, {question.pk: mark})
 
     def _grade(self, assignment):
@@ -130,6 +133,8 @@ class FullCourse:
         for level, answer in enumerate(question.answers.order_by("pk")[1:4]):
             mark = _mark(question, level, "See the notes.")
             score_answer(self.instructor, answer, mark)
+        for each in question.answers.all():
+            staff_comment(self.instructor, each, "Begin with the claim.", on_words("", start=0, end=2))
         item = add_item(self.instructor, question, "Omits consistency", Decimal(-2))
         question.refresh_from_db()
         score_answer(
