@@ -172,7 +172,8 @@ class Autosave {
       this.bases = earlier;
       this.show("refused", error);
     } else {
-      this.show(answer.status === 403 ? "signedOut" : "offline");
+      if (answer.fullDisk) this.show("refused", answer.fullDisk);
+      else this.show(answer.status === 403 ? "signedOut" : "offline");
       this.saveIn(RETRY);
     }
     this.keep();

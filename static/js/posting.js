@@ -31,6 +31,7 @@ export async function post(address, fields) {
     const [{ status }, type] = [response, response.headers.get("Content-Type")];
     if (response.type === "opaqueredirect") return { status: 403 };
     if (type === "application/json") return { status, ...(await response.json()) };
+    if (status === 507) return { status, fullDisk: await response.text() };
     const isRefusal = [400, 409].includes(status) && type.startsWith("text/plain");
     return isRefusal ? { error: await response.text() } : { status };
   } catch {

@@ -110,7 +110,8 @@ export class OwnComment {
       [this.bases, this.isDeleting] = [earlier, false];
       this.show("refused", error);
     } else {
-      this.show(answer.status === 403 ? "signedOut" : "offline");
+      if (answer.fullDisk) this.show("refused", answer.fullDisk);
+      else this.show(answer.status === 403 ? "signedOut" : "offline");
       this.saveIn(RETRY);
     }
     this.keep();
