@@ -111,10 +111,19 @@ def in_tenths(points: Decimal, out_of: Decimal) -> Decimal:
 
 
 def in_points(value: Decimal, out_of: Decimal) -> Decimal:
-    """The roundest number that is stored as `value`: 6.67 is 20 of 30, not 20.01."""
-    exact = value * out_of / MAX_SCORE
-    rounded = (step * (exact / step).quantize(Decimal(1), ROUND_HALF_UP) for step in STEPS)
-    return to_hundredths(next((each for each in rounded if in_tenths(each, out_of) == value), exact))
+    return to_hundredths(_roundest(value, out_of))
+
+
+def exact_share(value: Decimal, out_of: Decimal | None) -> Decimal:
+    """Of full marks, as it was before it was rounded to be stored."""
+    return _roundest(value, out_of) / out_of if out_of else value / MAX_SCORE
+
+
+def _roundest(value: Decimal, out_of: Decimal) -> Decimal:
+    """The roundest number of points that is stored as `value`: 6.67 is 20 of 30, not 20.01."""
+    plain = value * out_of / MAX_SCORE
+    rounded = (step * (plain / step).quantize(Decimal(1), ROUND_HALF_UP) for step in STEPS)
+    return next((each for each in rounded if in_tenths(each, out_of) == value), plain)
 
 
 def proposed_points(question: Question) -> Decimal:

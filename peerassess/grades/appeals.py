@@ -105,7 +105,9 @@ def rescore_on_appeal(
     said = [new] if new.says_anything else []
 
     def rescored(result: PinnedResult) -> PinnedResult:
-        scored = partial(structs.replace, value=mark.value, explanation=None, missing=None)
+        scored = partial(
+            structs.replace, value=mark.value, explanation=None, missing=None, out_of=answer.question.points
+        )
         answers = tuple(
             scored(each) if each.answer_id == answer.pk else each for each in result.grade.answers
         )

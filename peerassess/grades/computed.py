@@ -113,7 +113,9 @@ def _answer_grades(
     staff = effective_scores(StaffScore.objects.filter(answer__in=answers))
     results = {each.answer_id: each for each in AnswerResult.objects.filter(run__in=runs, answer__in=answers)}
     questions: dict[int, list[Question]] = defaultdict(list)
-    for question in Question.objects.filter(assignment__in=assignments).only("assignment", "weight"):
+    for question in Question.objects.filter(assignment__in=assignments).only(
+        "assignment", "weight", "points"
+    ):
         questions[question.assignment_id].append(question)
     answer_ids = {row[:2]: row[2] for row in answers.values_list("submission", "question", "pk")}
 
@@ -123,7 +125,7 @@ def _answer_grades(
         if pk is None:
             return QuestionGrade(*which, missing=NoGradeReason.UNANSWERED)
         if pk in staff:
-            return QuestionGrade(*which, staff[pk])
+            return QuestionGrade(*which, staff[pk], out_of=question.points)
         # A run's grade must not outlive a withdrawn staff score that it rests on.
         if pk not in results or results[pk].is_staff_scored:
             return QuestionGrade(*which, missing=NoGradeReason.UNSCORED)

@@ -7,6 +7,7 @@ from functools import cached_property
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from peerassess.assignments.items import exact_share
 from peerassess.assignments.marks import to_hundredths
 from peerassess.fields import MAX_SCORE
 from peerassess.grades.models import GradeComponent
@@ -49,6 +50,7 @@ class QuestionGrade:
     value: Decimal | None = None
     explanation: GradeExplanation | None = None
     missing: NoGradeReason | None = None
+    out_of: Decimal | None = None  # Where staff scored it in the question's own points.
 
 
 @dataclass(frozen=True)
@@ -159,7 +161,20 @@ class Grade:
     @property
     def points(self) -> Decimal | None:
         """The final grade on the gradebook's scale."""
-        return None if self.final is None else to_hundredths(self.final * self.points_possible / MAX_SCORE)
+        if self.final is None:
+            return None
+        share = self.final / MAX_SCORE
+        # Points that staff counted add up as they were given: 13 of 15, where 8.67 would make it 13.01.
+        if (
+            self.credit is None
+            and self.final == self.before_penalty
+            and any(each.out_of for each in self.answers)
+        ):
+            earned = sum(
+                (each.weight * exact_share(each.value or ZERO, each.out_of) for each in self.answers), ZERO
+            )
+            share = earned / sum(each.weight for each in self.answers)
+        return to_hundredths(round(share * self.points_possible, 10))
 
     @property
     def missing(self) -> NoGradeReason | None:

@@ -38,6 +38,7 @@ class PinnedAnswer(Struct, frozen=True):
     value: Decimal | None
     explanation: PinnedExplanation | None
     missing: NoGradeReason | None
+    out_of: Decimal | None = None
 
 
 class PinnedOverride(Struct, frozen=True):

@@ -40,6 +40,7 @@ class _ExportedGrade(NamedTuple):
     author: Decimal | None = None
     grader: Decimal | None = None
     final: Decimal | None = None
+    points: Decimal | None = None
     is_excused: bool = False
     reason: str = ""  # for having no grade
     teammate_factor: Decimal | None = None
@@ -52,6 +53,7 @@ class _ExportedGrade(NamedTuple):
             grade.author,
             grade.grader,
             grade.final,
+            grade.points,
             grade.is_excused,
             reason,
             grade.teammate_factor,
@@ -60,6 +62,8 @@ class _ExportedGrade(NamedTuple):
     def mark(self, possible: Decimal) -> Mark:
         if self.is_excused:
             return EXCUSED
+        if possible == self.possible:
+            return self.points
         return None if self.final is None else to_hundredths(self.final * possible / MAX_SCORE)
 
 

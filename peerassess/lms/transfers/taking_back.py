@@ -184,7 +184,8 @@ def _restore(actor: Membership, restored: dict[type[Model], dict[int, Values]]) 
     for model in JOURNALLED.keys() - {Membership}:
         for pk, before in restored[model].items():
             model._base_manager.filter(pk=pk).update(**before)
-    for batch in in_batches(restored[StaffScore]):
+    # A staff score that the import replaced is back under its earlier id.
+    for batch in in_batches(before.get("id", pk) for pk, before in restored[StaffScore].items()):
         catch_up_with_items(StaffScore.objects.filter(pk__in=batch))
     entries, guests = [], []
     for pk, before in restored[Membership].items():

@@ -10,6 +10,8 @@ from django.utils.translation import ngettext
 from peerassess.assignments import items
 from peerassess.assignments.marks import to_hundredths
 from peerassess.assignments.models import ItemChange, Question, RubricItem
+from peerassess.fields import MAX_SCORE
+from peerassess.grades.releasing.pinned import PinnedAnswer
 from peerassess.reviews.models import StaffScore
 from peerassess.web.templatetags.interface import score
 
@@ -17,11 +19,11 @@ register = template.Library()
 
 
 @register.filter
-def in_points(value: Decimal | float | str | None, question: Question) -> Decimal | float | str | None:
+def in_points(value: object, scale: Question | PinnedAnswer) -> object:
     """A score, or a mean of scores, from the scale of 0 to 10."""
-    if question.points is None or not isinstance(value, Decimal | float | int):
+    if not scale.out_of or scale.out_of == MAX_SCORE or not isinstance(value, Decimal | float | int):
         return value
-    return items.in_points(to_hundredths(value), question.points)
+    return items.in_points(to_hundredths(value), scale.out_of)
 
 
 @register.filter
