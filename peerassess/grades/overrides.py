@@ -14,7 +14,7 @@ from peerassess.batches import BATCH_SIZE, upsert
 from peerassess.courses import log
 from peerassess.courses.models import Event, Membership, Role
 from peerassess.grades.computed import grades_of
-from peerassess.grades.grade import ZERO, NoGradeReason
+from peerassess.grades.grade import ZERO, Grade, NoGradeReason
 from peerassess.grades.models import GradeComponent, Override
 from peerassess.refusals import Refused
 from peerassess.reviews.allocation.holding_back import drop_needless_holds
@@ -43,7 +43,7 @@ def override_grade(
     if component == GradeComponent.GRADER and not assignment.is_peer_reviewed:
         raise Refused(_("Nobody reviews in this assignment, so it has no grade as reviewer."))
     grades = grades_of(assignment, sharing(assignment, student, component))
-    before = {member_id: getattr(grade, component) for member_id, grade in grades.items()}
+    before = {member_id: _replaced(grade, component) for member_id, grade in grades.items()}
     _override(instructor, assignment, before, component, plain_mark(value).value, written(reason))
 
 
@@ -117,6 +117,14 @@ def written(reason: str) -> str:
 def _check(instructor: Membership, assignment: Assignment, student: Membership) -> None:
     require_instructor(instructor, assignment)
     require_student(student, assignment)
+
+
+def _replaced(grade: Grade, component: GradeComponent) -> Decimal | None:
+    """As authors, it is the team's grade, which each member's factor goes on to multiply."""
+    if component == GradeComponent.AUTHOR and grade.team_grade is not None:
+        return grade.team_grade
+    value: Decimal | None = getattr(grade, component)
+    return value
 
 
 def _override(

@@ -70,6 +70,7 @@ class RatingByTeammateSerializer(Shape):
 class TeammateSerializer(Shape):
     member = IdField(source="member.pk")
     is_excused = serializers.BooleanField(help_text="Then no rating by or of them counts.")
+    has_dropped = serializers.BooleanField(help_text="After their release, so the ratings still count.")
     has_rated = serializers.BooleanField()
     received = RatingByTeammateSerializer(many=True)
     computed = FactorField(allow_null=True, help_text="What the ratings give, within the cap.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Assignment, Question
@@ -75,7 +75,7 @@ def result_for(assignment: Assignment, student: Membership) -> ReleasedResult | 
         grader=released.grader,
         final=released.final,
         points=released.points,
-        grade=result.grade,
+        grade=_without_unused_factor(result.grade),
         answers=[
             AnswerOutcome(
                 questions[answer.question_id],
@@ -106,6 +106,11 @@ def result_for(assignment: Assignment, student: Membership) -> ReleasedResult | 
         appeal_by=appeal_deadline(assignment, released),
         appealable=appealable(assignment, released),
     )
+
+
+def _without_unused_factor(grade: PinnedGrade) -> PinnedGrade:
+    """A team without a grade may still be rating, and nobody may rate in reply to their factor."""
+    return structs.replace(grade, teammate_factor=None) if grade.team_grade is None else grade
 
 
 def _as_released(

@@ -10,13 +10,14 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.marks import to_hundredths
+from peerassess.grades.models import TeammateRating
 
 Ratings = Mapping[int, Mapping[int, int]]  # By the id of the rater, and then of whom they rated.
 
 EQUAL_SHARE = Fraction(1)
+FAIR_RATING = TeammateRating.Contribution.FAIR.value
 FREE_RIDER_SHARE = Fraction(3, 5)  # "Much less" among fair shares lies below it, and "a little less" above.
-INFLATED_BY = Fraction(1, 3)  # "Much more" among fair shares lies above it, and "a little more" below.
-SPLIT_STEPS = 2
+CLEARLY_MORE = 2  # In steps of the scale, as from "a fair share" to "much more".
 
 
 class TeammateFlag(models.TextChoices):
@@ -29,7 +30,9 @@ def webpa_factors(team: Collection[int], ratings: Ratings, cap: int) -> dict[int
 
     Every rating is divided by its rater's mean, so a generous rater weighs as much as a harsh one, and 1 is
     an equal share. A member's factor is the mean of the shares that they got, their own included. It is
-    taken over those who did rate them, so a missing rating pulls nobody down. Without any, it is 1.
+    taken over those who did rate, so a missing rating pulls nobody down. Without any, it is 1.
+
+    Who rated before a member joined gives them an equal share, or the newcomer would decide alone.
 
     >>> webpa_factors([1, 2], {1: {1: 4, 2: 2}, 2: {1: 3, 2: 3}}, cap=20)
     {1: Decimal('1.17'), 2: Decimal('0.83')}
@@ -37,7 +40,7 @@ def webpa_factors(team: Collection[int], ratings: Ratings, cap: int) -> dict[int
     shares, limit = _shares(team, ratings), Fraction(cap, 100)
 
     def factor(member: int) -> Decimal:
-        received = [given[member] for given in shares.values() if member in given]
+        received = [given.get(member, EQUAL_SHARE) for given in shares.values()]
         capped = min(max(mean(received or [EQUAL_SHARE]), EQUAL_SHARE - limit), EQUAL_SHARE + limit)
         return to_hundredths(Decimal(capped.numerator) / capped.denominator)
 
@@ -45,13 +48,11 @@ def webpa_factors(team: Collection[int], ratings: Ratings, cap: int) -> dict[int
 
 
 def flags_of(member: int, team: Collection[int], ratings: Ratings) -> list[TeammateFlag]:
-    """Where no teammate has rated them, their own rating is compared with an equal share."""
-    received = {rater: given[member] for rater, given in _shares(team, ratings).items() if member in given}
-    own = received.pop(member, None)
-    by_others = mean(received.values()) if received else EQUAL_SHARE
+    shares = {rater: given[member] for rater, given in _shares(team, ratings).items() if member in given}
+    by_others = {rater: share for rater, share in shares.items() if rater != member}
     holds = {
-        TeammateFlag.FREE_RIDER: by_others < FREE_RIDER_SHARE,
-        TeammateFlag.INFLATED: own is not None and own - by_others >= INFLATED_BY,
+        TeammateFlag.FREE_RIDER: mean(by_others.values() or [EQUAL_SHARE]) < FREE_RIDER_SHARE,
+        TeammateFlag.INFLATED: member in shares and _is_inflated(member, team, ratings, by_others),
     }
     return [flag for flag, is_so in holds.items() if is_so]
 
@@ -61,9 +62,24 @@ def is_split(team: Collection[int], ratings: Ratings) -> bool:
 
     def claims_more(one: int, other: int) -> bool:
         given = ratings.get(one, {})
-        return one in given and other in given and given[one] - given[other] >= SPLIT_STEPS
+        return one in given and other in given and given[one] - given[other] >= CLEARLY_MORE
 
     return any(claims_more(one, other) and claims_more(other, one) for one, other in combinations(team, 2))
+
+
+def _is_inflated(member: int, team: Collection[int], ratings: Ratings, raters: Collection[int]) -> bool:
+    """They rate themselves clearly higher than these `raters` do or, without any, than a fair share.
+
+    It must hold for the rating itself, or a boaster would get their teammates flagged, and for its lead over
+    the rest of the team, or whoever is generous to all would be.
+    """
+
+    def lead(given: Mapping[int, int]) -> Fraction:
+        return given[member] - mean(Fraction(given[pk]) for pk in team if pk != member and pk in given)
+
+    own, others = ratings[member], [ratings[pk] for pk in raters] or [dict.fromkeys(team, FAIR_RATING)]
+    above = own[member] - mean(Fraction(given[member]) for given in others)
+    return min(above, lead(own) - mean(map(lead, others))) >= CLEARLY_MORE
 
 
 def _shares(team: Collection[int], ratings: Ratings) -> dict[int, dict[int, Fraction]]:

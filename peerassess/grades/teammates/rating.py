@@ -48,7 +48,7 @@ class OwnAssessment:
 def own_assessment(student: Membership, assignment: Assignment) -> OwnAssessment | None:
     """None while there is nobody to rate: until their team has handed in, and in a team of one."""
     team = rated_team_of(assignment, student)
-    if team is None:
+    if team is None or len(team.members) < 2:
         return None
     names = dict(Membership.objects.filter(pk__in=team.authors).values_list("pk", "name"))
     given, saved = team.ratings.get(student.pk, {}), team.work.team_assessments.filter(rater=student).first()
@@ -72,7 +72,7 @@ def rate_teammates(
     if not assignment.has_teammate_ratings:
         raise Refused(_("Teammates do not rate each other in this assignment."))
     team = rated_team_of(assignment, student)
-    if team is None:
+    if team is None or len(team.members) < 2:
         raise Refused(_("You can rate your teammates once you have handed in together."))
     if not team.is_open:
         raise TooLate(_("The time to rate your teammates has ended."))

@@ -21,6 +21,7 @@ class RatingByTeammate:
 class TeammateReport:
     member: Membership
     is_excused: bool
+    has_dropped: bool  # After their grade was released.
     has_rated: bool
     received: list[RatingByTeammate]  # From each of the team, in its order.
     computed: Decimal | None
@@ -50,7 +51,7 @@ class TeamReport:
 
 def team_reports(teams: list[RatedTeam]) -> list[TeamReport]:
     """For one page of teams."""
-    people = Membership.objects.in_bulk([pk for team in teams for pk in team.authors])
+    people = Membership.objects.in_bulk([pk for team in teams for pk in team.members])
     notes: dict[int, list[TeamAssessment]] = defaultdict(list)
     written = TeamAssessment.objects.filter(submission__in=[team.work for team in teams]).exclude(note="")
     for each in written.select_related("rater").order_by("rater__name", "pk"):
@@ -60,8 +61,9 @@ def team_reports(teams: list[RatedTeam]) -> list[TeamReport]:
         return TeammateReport(
             member=people[pk],
             is_excused=pk in team.excused,
+            has_dropped=pk in team.dropped,
             has_rated=pk in team.ratings,
-            received=[RatingByTeammate(people[by], team.ratings.get(by, {}).get(pk)) for by in team.authors],
+            received=[RatingByTeammate(people[by], team.ratings.get(by, {}).get(pk)) for by in team.members],
             computed=team.computed.get(pk),
             factor=team.factors.get(pk),
             is_changed=pk in team.changed,
@@ -72,9 +74,9 @@ def team_reports(teams: list[RatedTeam]) -> list[TeamReport]:
     return [
         TeamReport(
             team,
-            [teammate(team, pk) for pk in team.authors],
+            [teammate(team, pk) for pk in team.members],
             [
-                TeamNote(each.rater, each.note, each.rater_id not in team.authors)
+                TeamNote(each.rater, each.note, each.rater_id not in team.members)
                 for each in notes[team.work.pk]
             ],
         )

@@ -1,6 +1,5 @@
 """Teams with their ratings and factors, in the same few queries for one team or a thousand."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,7 +12,7 @@ from peerassess import clock
 from peerassess.assignments.deadlines import class_deadlines
 from peerassess.assignments.models import Assignment, Excusal
 from peerassess.assignments.timeline import Timeline
-from peerassess.courses.models import Membership
+from peerassess.courses.models import Membership, Role
 from peerassess.grades.models import FactorDecision, ReleasedGrade, TeammateRating
 from peerassess.grades.teammates.factors import TeammateFlag, flags_of, is_split, webpa_factors
 from peerassess.submissions.models import Authorship, Submission
@@ -25,7 +24,8 @@ class RatedTeam:
 
     assignment: Assignment
     work: Submission
-    authors: list[int]
+    authors: list[int] = field(default_factory=list)
+    dropped: list[int] = field(default_factory=list)  # Authors who have left the course.
     # They rate and are rated like the others, who need not learn of it, but none of that counts.
     excused: set[int] = field(default_factory=set)
     ratings: dict[int, dict[int, int]] = field(default_factory=dict)  # Also by and of those who have left.
@@ -33,18 +33,31 @@ class RatedTeam:
     released: dict[int, Decimal | None] = field(default_factory=dict)  # The factors beside released grades.
 
     @cached_property
+    def members(self) -> list[int]:
+        """With those who dropped the course after their grade was released, so that it moves no factor."""
+        return self.authors + [pk for pk in self.dropped if pk in self.released]
+
+    @cached_property
+    def compared(self) -> list[int]:
+        """Those whose ratings count. One alone has nobody to be compared with."""
+        compared = [pk for pk in self.members if pk not in self.excused]
+        return compared if len(compared) > 1 else []
+
+    @cached_property
     def counted(self) -> list[int]:
-        """Those who get a factor. One alone has nobody to be compared with."""
-        counted = [pk for pk in self.authors if pk not in self.excused]
-        return counted if len(counted) > 1 else []
+        """Those who get a factor."""
+        return [pk for pk in self.authors if pk in self.compared or pk in self.changed]
 
     @cached_property
     def computed(self) -> dict[int, Decimal]:
-        return webpa_factors(self.counted, self.ratings, self.assignment.teammate_cap)
+        factors = webpa_factors(self.compared or self.counted, self.ratings, self.assignment.teammate_cap)
+        return {pk: factors[pk] for pk in self.counted}
 
     @cached_property
     def changed(self) -> dict[int, FactorDecision]:
-        return {pk: each for pk, each in self.decisions.items() if each.is_changed and pk in self.counted}
+        """An instructor's factor stands even when no teammate is left."""
+        graded = set(self.authors) - self.excused
+        return {pk: each for pk, each in self.decisions.items() if each.is_changed and pk in graded}
 
     @cached_property
     def factors(self) -> dict[int, Decimal]:
@@ -52,11 +65,11 @@ class RatedTeam:
 
     @cached_property
     def flags(self) -> dict[int, list[TeammateFlag]]:
-        return {pk: flags_of(pk, self.counted, self.ratings) for pk in self.counted}
+        return {pk: flags_of(pk, self.compared, self.ratings) for pk in self.counted}
 
     @property
     def is_split(self) -> bool:
-        return is_split(self.counted, self.ratings)
+        return is_split(self.compared, self.ratings)
 
     @property
     def is_flagged(self) -> bool:
@@ -84,13 +97,16 @@ class RatedTeam:
     @property
     def yet_to_rate(self) -> list[int]:
         """Also those who rated before someone joined the team."""
-        return [pk for pk in self.counted if not self.ratings.get(pk, {}).keys() >= set(self.counted)]
+        return [pk for pk in self.counted if not self.ratings.get(pk, {}).keys() >= set(self.compared)]
 
 
 def rated_teams(
     assignments: Iterable[Assignment], members: QuerySet[Membership] | Collection[Membership] | None = None
 ) -> list[RatedTeam]:
-    """Of two or more, where teammates rate each other. With `members`, only the teams that they are in."""
+    """Where teammates rate each other. With `members`, only the teams that they are in.
+
+    A team of one is among them only if there are ratings or factors from when it was larger.
+    """
     asking = {each.pk: each for each in assignments if each.has_teammate_ratings}
     if not asking:
         return []
@@ -98,25 +114,36 @@ def rated_teams(
     if members is not None:
         own = Authorship.objects.filter(assignment__in=asking, member__in=members)
         work = work.filter(pk__in=own.values("submission"))
-    authors: dict[int, list[int]] = defaultdict(list)
-    authorships = Authorship.objects.filter(submission__in=work, member__in=Membership.objects.students())
-    for work_id, pk in authorships.order_by("member__name", "member").values_list("submission", "member"):
-        authors[work_id].append(pk)
     teams = {
-        each.pk: RatedTeam(asking[each.assignment_id], each, authors[each.pk])
+        each.pk: RatedTeam(asking[each.assignment_id], each)
         for each in work.select_related("team").order_by("team__name", "pk")
     }
+    authorships = Authorship.objects.filter(submission__in=work, member__role=Role.STUDENT)
+    _read_authors(teams, authorships)
     _read_ratings(teams, work)
     _read_excusals_and_releases(teams, authorships)
-    return [team for team in teams.values() if len(team.authors) > 1]
+    return [
+        team
+        for team in teams.values()
+        if team.authors and (len(team.members) > 1 or team.ratings or team.changed)
+    ]
 
 
 def rated_team_of(assignment: Assignment, student: Membership) -> RatedTeam | None:
     return next((team for team in rated_teams([assignment], [student]) if student.pk in team.authors), None)
 
 
+def _read_authors(teams: dict[int, RatedTeam], authorships: QuerySet[Authorship]) -> None:
+    """Here and below, work that was handed in since `teams` was read is passed over."""
+    by_name = authorships.order_by("member__name", "member")
+    for work_id, pk, status in by_name.values_list("submission", "member", "member__status"):
+        if work_id in teams and status == Membership.Status.ACTIVE:
+            teams[work_id].authors.append(pk)
+        elif work_id in teams and status == Membership.Status.DROPPED:
+            teams[work_id].dropped.append(pk)
+
+
 def _read_ratings(teams: dict[int, RatedTeam], work: QuerySet[Submission]) -> None:
-    """Work that was handed in since `teams` was read is passed over."""
     rows = TeammateRating.objects.filter(assessment__submission__in=work)
     for work_id, rater, member, value in rows.values_list(
         "assessment__submission", "assessment__rater", "member", "value"
@@ -129,7 +156,9 @@ def _read_ratings(teams: dict[int, RatedTeam], work: QuerySet[Submission]) -> No
 
 
 def _read_excusals_and_releases(teams: dict[int, RatedTeam], authorships: QuerySet[Authorship]) -> None:
-    team_of = {(team.assignment.pk, pk): team for team in teams.values() for pk in team.authors}
+    team_of = {
+        (team.assignment.pk, pk): team for team in teams.values() for pk in team.authors + team.dropped
+    }
     theirs = {"assignment__in": {pk for pk, _member in team_of}, "member__in": authorships.values("member")}
     for cell in Excusal.objects.filter(**theirs).values_list("assignment", "member"):
         if team := team_of.get(cell):

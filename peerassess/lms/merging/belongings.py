@@ -116,6 +116,12 @@ class Division:
             return False
         if isinstance(theirs, Review):
             return self._is_misplaced(mine) or _progress(theirs) > _progress(mine)
+        if isinstance(
+            theirs, TeammateRating
+        ):  # One of a team's two rows for a student will have done nothing.
+            return bool(theirs.value > mine.value)
+        if isinstance(theirs, FactorDecision):
+            return theirs.is_changed and not mine.is_changed
         if isinstance(theirs, Extension):
             return (theirs.submit_by or theirs.assignment.submit_by) > (
                 mine.submit_by or mine.assignment.submit_by
@@ -123,7 +129,7 @@ class Division:
         assignment = getattr(theirs.column if isinstance(theirs, Passback) else theirs, "assignment_id", None)
         if assignment in self._only_other_handed_in | self._only_kept_handed_in:
             return assignment in self._only_other_handed_in
-        if isinstance(theirs, Draft):
+        if isinstance(theirs, Draft | TeamAssessment):
             return bool(theirs.saved_at > mine.saved_at)
         return isinstance(theirs, ReleasedGrade) and mine.final is None and theirs.final is not None
 

@@ -115,7 +115,7 @@ def approve(
     student = None if member_id is None else access_student(instructor, member_id)
     number = decisions.approve_factors(instructor, assignment, request.POST.get("seen", ""), student)
     said = ngettext("The factors of %d team are approved.", "The factors of %d teams are approved.", number)
-    messages.success(request, said % number)
+    messages.success(request, said % number if number else _("These factors were approved already."))
     return redirect(reverse("staff-grades-teammates", args=[assignment.public_id], query=request.GET))
 
 
