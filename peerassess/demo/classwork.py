@@ -1,16 +1,20 @@
 """What the made-up class does with one assignment, all through the product's own functions."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from decimal import Decimal
-from itertools import pairwise
+from functools import partial
 from random import Random
 
-from peerassess.assignments.marks import Mark, plain_mark, rubric_mark
-from peerassess.assignments.models import Assignment, FileKind, Level, Question, usual_kinds
+from peerassess.assignments.items import staff_mark
+from peerassess.assignments.marks import Mark
+from peerassess.assignments.models import Assignment, FileKind, Question, usual_kinds
 from peerassess.assignments.starters import starter_rubrics
 from peerassess.courses.models import Membership
+from peerassess.demo.marks import mark_near
 from peerassess.demo.people import DemoStudent
+from peerassess.demo.plans import Step, TermCalendar
 from peerassess.demo.programs import packed
 from peerassess.demo.script import AssignmentScript, WrittenAnswer
 from peerassess.grades.appeals import raise_appeal
@@ -25,11 +29,13 @@ from peerassess.reviews.writing import finish_review
 from peerassess.submissions.attachments import attach
 from peerassess.submissions.handing_in import hand_in
 from peerassess.submissions.models import Answer
+from peerassess.workflows.item_changes import add_item
 from peerassess.workflows.questions import add_question
-from peerassess.workflows.setup import create_assignment
+from peerassess.workflows.setup import create_assignment, publish
 
 WEEK = timedelta(days=7)
 SCORED_BY_HAND = 12
+SCORED_WITH_ITEMS = 10
 PROGRAMMERS = 10  # Each file is cleaned by a process of its own, and the demo should start quickly.
 
 
@@ -44,7 +50,19 @@ class Classwork:
     # By submission and question id.
     written: dict[int, dict[int, WrittenAnswer]] = field(default_factory=dict)
 
-    def set_up(self, submit_by: datetime) -> None:
+    def steps(self) -> Iterator[Step]:
+        due = self.script.due_day
+        yield due - 5, lambda: publish(self.instructor, self.assignment)
+        yield due - 5, partial(self.hand_in, is_still_open=due >= 0)
+        if self.script.is_staff_graded:
+            yield due + 1, self.begin_with_items
+        else:
+            yield due + 2, partial(self.review, is_still_open=due + 7 >= 0)
+        if self.script.is_released:
+            yield -1, self.score_some_by_hand
+
+    def set_up(self, calendar: TermCalendar) -> None:
+        submit_by = calendar.evening_of(self.script.due_day)
         by_staff = self.script.is_staff_graded
         self.assignment = create_assignment(
             self.instructor,
@@ -96,10 +114,23 @@ class Classwork:
             for submission_id in self.random.sample(sorted(self.written), SCORED_BY_HAND):
                 answer = Answer.objects.get(submission=submission_id, question=question)
                 worth = self.written[submission_id][question.pk].worth
-                score_answer(self.instructor, answer, self._mark(question, worth))
+                score_answer(self.instructor, answer, mark_near(question, worth, self.random))
+
+    def begin_with_items(self) -> None:
+        """Most answers are left for the visitor."""
+        for question in self.questions:
+            for submission_id in self.random.sample(sorted(self.written), SCORED_WITH_ITEMS):
+                take = self.written[submission_id][question.pk].take
+                items = [add_item(self.instructor, question, *each).pk for each in take.items.items()]
+                answer = Answer.objects.get(submission=submission_id, question=question)
+                score_answer(
+                    self.instructor, answer, staff_mark(answer.question, items=items, value=Decimal(10))
+                )
 
     def release(self) -> None:
         """Afterwards one student appeals and another flags a review, so that staff have both to look at."""
+        if not self.script.is_released:
+            return
         self.assignment.refresh_from_db()
         release_grades(self.instructor, self.assignment, preview_release(self.assignment).fingerprint)
         self.assignment.refresh_from_db()
@@ -111,7 +142,7 @@ class Classwork:
         flag_review(flagged.submission.authors.get(), flagged, "The score does not match the comment.")
 
     def _add_example(self, question: Question, answer: WrittenAnswer) -> None:
-        mark = self._mark(question, answer.worth, answer.take.comments[0])
+        mark = mark_near(question, answer.worth, self.random, answer.take.comments[0])
         save_example(self.instructor, Example(question=question), answer.text, mark)
 
     def _taking_part(self, is_still_open: bool) -> list[DemoStudent]:
@@ -126,18 +157,4 @@ class Classwork:
 
     def _peer_mark(self, student: DemoStudent, question: Question, answer: WrittenAnswer) -> Mark:
         comment = self.random.choice(answer.take.comments)
-        return self._mark(question, student.judge(answer.worth, self.random), comment)
-
-    def _mark(self, question: Question, score: float, comment: str = "") -> Mark:
-        ladders = [list(criterion.levels.all()) for criterion in question.criteria.all()]
-        if not ladders:
-            return plain_mark(Decimal(round(score)), comment)
-        return rubric_mark(question, [self._level(ladder, score).pk for ladder in ladders], comment)
-
-    def _level(self, ladder: list[Level], score: float) -> Level:
-        """Rounding up or down by chance gives the score on average."""
-        points = score / 10 * float(ladder[-1].points)
-        for lower, upper in pairwise(ladder):
-            if points < self.random.uniform(float(lower.points), float(upper.points)):
-                return lower
-        return ladder[-1]
+        return mark_near(question, student.judge(answer.worth, self.random), self.random, comment)

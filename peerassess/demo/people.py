@@ -1,6 +1,6 @@
 """The demo's made-up staff and students."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from django.utils.text import slugify
@@ -13,6 +13,8 @@ from peerassess.demo.script import CourseScript
 # Whom a visitor can sign in as, by username.
 GUIDES = {"student": "Maya Lindqvist", "instructor": "Elena Navarro", "admin": "Tom Okafor"}
 STUDENTS = 60
+WRITING_TEAMS = ("Aster", "Birch", "Cedar", "Dahlia")
+TEAM_SIZE = 4
 CARELESS_SHARE = 0.1
 
 
@@ -50,6 +52,22 @@ def enrol_students(instructor: Membership, script: CourseScript, random: Random)
         noise = 3.5 if random.random() < CARELESS_SHARE else random.uniform(0.5, 1.2)
         students.append(DemoStudent(member, random.random(), random.gauss(0, 0.9), noise))
     return students
+
+
+def found_writing_course(
+    name: str, instructor: Membership, students: list[DemoStudent]
+) -> tuple[Membership, list[DemoStudent]]:
+    """A small second course, with the same instructor and some of the same students."""
+    assert instructor.user
+    first = instructor.course
+    instructor = create_course(instructor.user, name=name, term=first.term, time_zone=first.time_zone)
+    course, writers = instructor.course, []
+    for number, team_name in enumerate(WRITING_TEAMS):
+        team = course.teams.create(name=team_name)
+        for student in students[number * TEAM_SIZE : (number + 1) * TEAM_SIZE]:
+            person = {each: getattr(student.member, each) for each in ("user", "name", "email", "student_id")}
+            writers.append(replace(student, member=course.members.create(team=team, **person)))
+    return instructor, writers
 
 
 def _enrol(instructor: Membership, name: str, username: str = "", **fields: object) -> Membership:

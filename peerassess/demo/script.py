@@ -1,5 +1,6 @@
 """The shape of course.toml, and answers written from it."""
 
+from decimal import Decimal
 from importlib.resources import files
 from random import Random
 
@@ -16,6 +17,7 @@ class Approach(msgspec.Struct):
     details: list[str]
     comments: list[str]
     program: str = ""
+    items: dict[str, Decimal] = {}  # The rubric items that staff give it, with their points.
 
 
 class WrittenAnswer(msgspec.Struct):

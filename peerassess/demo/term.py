@@ -1,73 +1,57 @@
 """Playing the term up to today. Days pass by moving every stored time back."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from datetime import UTC, datetime, time, timedelta
-from functools import partial
+from datetime import timedelta
+from operator import itemgetter
 from random import Random
 from time import sleep
 
 from django.apps import apps
 from django.db import models, transaction
-from django.utils import timezone
 
 from peerassess.demo.classwork import Classwork
-from peerassess.demo.people import enrol_students, found_course
+from peerassess.demo.essays import EssayWithRevision
+from peerassess.demo.people import enrol_students, found_course, found_writing_course
+from peerassess.demo.plans import Plan, TermCalendar
 from peerassess.demo.script import read_script
+from peerassess.demo.team_project import TeamProject
+from peerassess.demo.writing_script import read_writing_script
 from peerassess.processes import spawn
 from peerassess.runs.models import Run
 from peerassess.runs.schedules import start_due_runs
-from peerassess.workflows.setup import publish
-
-Steps = dict[int, list[Callable[[], None]]]  # By day. Today is 0.
 
 
 def play_term() -> None:
     with transaction.atomic():
-        classwork = _play_until_today()
+        plans = _play_until_today()
     _compute_due_runs()
-    for each in classwork:
-        if each.script.is_released:
-            each.release()
+    for plan in plans:
+        plan.release()
 
 
-def _play_until_today() -> list[Classwork]:
-    script, random = read_script(), Random(0)
+def _play_until_today() -> list[Plan]:
+    script, writing, random = read_script(), read_writing_script(), Random(0)
     instructor = found_course(script)
     students = enrol_students(instructor, script, random)
-    classwork = [Classwork(each, instructor, students, random) for each in script.assignments]
-
-    steps: Steps = defaultdict(list, {0: []})
-    for each in classwork:
-        _plan(each, steps)
-    day = min(steps)
-    zone = instructor.course.zone
-    tonight = datetime.combine(timezone.localdate(timezone=zone), time(23, 59), zone)
-    for each in classwork:
-        due = tonight + timedelta(days=each.script.due_day)
-        each.set_up(due.astimezone(UTC) - timedelta(days=day))
-    for next_day in sorted(steps):
+    writing_instructor, writers = found_writing_course(writing.name, instructor, students)
+    plans: list[Plan] = [
+        *(Classwork(each, instructor, students, random) for each in script.assignments),
+        EssayWithRevision(writing.essay, writing_instructor, writers, Random(1)),
+        TeamProject(writing.project, writing_instructor, writers, Random(2)),
+    ]
+    steps = sorted((step for plan in plans for step in plan.steps() if step[0] <= 0), key=itemgetter(0))
+    day = steps[0][0]
+    for plan in plans:
+        plan.set_up(TermCalendar(instructor.course.zone, day))
+    for next_day, act in steps:
         _let_pass(timedelta(days=next_day - day))
         day = next_day
-        for step in steps[day]:
-            step()
-    return classwork
-
-
-def _plan(work: Classwork, steps: Steps) -> None:
-    """Each step keeps two days from any deadline, so that the hour of the day cannot matter."""
-    due = work.script.due_day
-    if (day := due - 5) <= 0:
-        steps[day].append(lambda: publish(work.instructor, work.assignment))
-        steps[day].append(partial(work.hand_in, is_still_open=due >= 0))
-    if (day := due + 2) <= 0 and not work.script.is_staff_graded:
-        steps[day].append(partial(work.review, is_still_open=due + 7 >= 0))
-    if work.script.is_released:
-        steps[-1].append(work.score_some_by_hand)
+        act()
+    _let_pass(timedelta(days=-day))
+    return plans
 
 
 def _let_pass(span: timedelta) -> None:
-    for model in apps.get_models():
+    for model in apps.get_models() if span else ():
         names = [field.name for field in model._meta.fields if isinstance(field, models.DateTimeField)]
         if names:
             model._base_manager.update(**{name: models.F(name) - span for name in names})

@@ -14,10 +14,7 @@ from peerassess.web.rules import Request, public
 def enter(request: Request) -> HttpResponse:
     user = get_object_or_404(User, username=request.POST.get("role"), username__in=GUIDES)
     auth.login(request, user)
-    if user.is_admin:
-        return redirect("admin-runs")
-    member = user.memberships.earliest("pk")
-    return redirect("staff-assignments", member.course.public_id) if member.is_staff else redirect("home")
+    return redirect("admin-runs" if user.is_admin else "home")
 
 
 urlpatterns = [path("demo/", enter, name="demo-enter"), path("", include("peerassess.urls"))]

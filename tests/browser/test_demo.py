@@ -17,6 +17,14 @@ def test_the_demo_has_every_phase_and_real_results_and_touches_no_real_data(open
 
         page.goto("/")
         page.get_by_role("button", name="Enter as the instructor").click()
+        page.get_by_role("link", name="Writing to Persuade").first.click()
+        page.get_by_role("link", name="Team project: improve the campus").click()
+        page.get_by_role("link", name="Grades", exact=True).click()
+        page.get_by_role("link", name="Teammates").first.click()
+        expect(page.get_by_text("One of us came to the first meeting")).to_be_attached()
+
+        page.goto("/")
+        page.get_by_role("link", name="Reasoning with Data").first.click()
         for phase in ("Draft", "Handing in", "Reviewing", "Grading", "Released"):
             expect(page.get_by_text(phase, exact=True).first).to_be_visible()
         page.get_by_role("link", name="Correlation and cause").click()
