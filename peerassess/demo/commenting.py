@@ -1,16 +1,17 @@
 """What a made-up reviewer writes."""
 
-from collections.abc import Iterable
+from django.db.models import Q
 
-from peerassess.reviews.comment_words import comments_by_review, finished_by_grader_of
-from peerassess.reviews.models import Review
+from peerassess.reviews.models import Comment, Review
 from peerassess.reviews.passage_comments import CommentEdit, save_review_comment
 
 
-def not_yet_said(review: Review, comments: Iterable[str]) -> list[str]:
-    """So that a reviewer repeats themselves only when they have nothing else to say."""
-    said = {text for texts in comments_by_review(finished_by_grader_of(review)).values() for text in texts}
-    return [each for each in comments if each not in said] or list(comments)
+def not_yet_said(review: Review, comments: list[str]) -> list[str]:
+    """Those that are new to this work and, if there are any, to this reviewer too."""
+    for earlier in (Q(review__submission=review.submission_id), Q(review__grader=review.grader_id)):
+        said = set(Comment.objects.filter(earlier).values_list("text", flat=True))
+        comments = [each for each in comments if each not in said] or comments
+    return comments
 
 
 def comment_on_words(review: Review, words: str, text: str) -> None:

@@ -113,9 +113,10 @@ class EssayWithRevision:
 
     def rate(self, assignment: Assignment) -> None:
         """Authors find more comments more helpful."""
+        assignment.refresh_from_db()
         for review in assignment.reviews.done().order_by("pk"):
             author, passages = review.submission.authors.get(), review.comments.on_passages().count()
-            rate_review(author, review, Helpfulness.values[min(passages, 2)])
+            rate_review(author, review, Helpfulness.values[min(passages + self.random.randrange(2), 2)])
             if passages and assignment == self.draft and self.random.random() < 0.3:
                 reply_to_review(author, review, self.random.choice(self.script.replies))
 

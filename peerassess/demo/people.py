@@ -10,7 +10,7 @@ from peerassess.courses.lifecycle import create_course
 from peerassess.courses.models import Membership, Role
 from peerassess.demo.script import CourseScript
 
-# Whom a visitor can sign in as, by username.
+# Whom a visitor can sign in as, by role.
 GUIDES = {"student": "Maya Lindqvist", "instructor": "Elena Navarro", "admin": "Tom Okafor"}
 STUDENTS = 60
 WRITING_TEAMS = ("Aster", "Birch", "Cedar", "Dahlia")
@@ -35,8 +35,10 @@ class DemoStudent:
 
 
 def found_course(script: CourseScript) -> Membership:
-    User.objects.create_superuser("admin", name=GUIDES["admin"])
-    user = User.objects.create_user("instructor", name=GUIDES["instructor"], can_teach=True)
+    User.objects.create_superuser(username_of(GUIDES["admin"]), name=GUIDES["admin"])
+    user = User.objects.create_user(
+        username_of(GUIDES["instructor"]), name=GUIDES["instructor"], can_teach=True
+    )
     instructor = create_course(user, name=script.name, term=script.term, time_zone=script.time_zone)
     _enrol(instructor, "Daniel Weiss", role=Role.ASSISTANT)
     return instructor
@@ -44,7 +46,7 @@ def found_course(script: CourseScript) -> Membership:
 
 def enrol_students(instructor: Membership, script: CourseScript, random: Random) -> list[DemoStudent]:
     sections = [instructor.course.sections.create(name=name) for name in ("Monday", "Thursday")]
-    guide = _enrol(instructor, GUIDES["student"], "student", section=sections[0], student_id="260000")
+    guide = _enrol(instructor, GUIDES["student"], section=sections[0], student_id="260000")
     students = [DemoStudent(guide, skill=0.8, leniency=0, noise=0.7)]
     names = [f"{given} {family}" for given in script.given_names for family in script.family_names]
     for number, name in enumerate(random.sample(names, STUDENTS - 1), 1):
@@ -70,7 +72,11 @@ def found_writing_course(
     return instructor, writers
 
 
-def _enrol(instructor: Membership, name: str, username: str = "", **fields: object) -> Membership:
-    login = slugify(name).replace("-", ".")
-    user = User.objects.create_user(username or login, name=name)
+def username_of(name: str) -> str:
+    return slugify(name).replace("-", ".")
+
+
+def _enrol(instructor: Membership, name: str, **fields: object) -> Membership:
+    login = username_of(name)
+    user = User.objects.create_user(login, name=name)
     return instructor.course.members.create(user=user, name=name, email=f"{login}@example.edu", **fields)

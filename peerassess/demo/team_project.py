@@ -6,7 +6,7 @@ from random import Random
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
-from peerassess.demo.commenting import comment_on_words
+from peerassess.demo.commenting import comment_on_words, not_yet_said
 from peerassess.demo.marks import mark_near
 from peerassess.demo.people import TEAM_SIZE, DemoStudent
 from peerassess.demo.plans import Step, TermCalendar
@@ -75,8 +75,13 @@ class TeamProject:
         for student in (each for each in self.students if not each.is_guide):
             review = lease_review(student.member, self.assignment)
             proposal = self.proposals[review.submission_id]
-            comment_on_words(review, proposal.weak, self.random.choice(proposal.comments))
-            said = [self.random.choice(each) for each in (self.script.praise, self.script.advice)]
+            comment_on_words(
+                review, proposal.weak, self.random.choice(not_yet_said(review, proposal.comments))
+            )
+            said = [
+                self.random.choice(not_yet_said(review, each))
+                for each in (self.script.praise, self.script.advice)
+            ]
             asked = dict(zip(question.comment_prompts.all(), said, strict=True))
             mark = mark_near(question, student.judge(proposal.worth, self.random), self.random)
             finish_review(student.member, review, {question.pk: mark}, asked=asked)
