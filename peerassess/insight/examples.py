@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from peerassess.assignments.models import Question
 from peerassess.insight.criteria import CriterionInsight
-from peerassess.insight.items import ItemInsight
+from peerassess.insight.items import ItemInsight, itemized_scores
 from peerassess.insight.scores import scores_by_peers, standing_staff_scores
 
 EXAMPLES = 3
@@ -34,13 +34,17 @@ def examples_of(
     by_staff = standing_staff_scores([question.assignment]).filter(answer__question=question)
     by_peers = scores_by_peers([question.assignment]).filter(answer__question=question)
     levels = _chosen(by_peers, "levels") | _chosen(by_staff.exclude(levels=[]), "levels") if criteria else {}
-    ticks = _chosen(by_staff, "items") if items else {}
+    itemized = itemized_scores(question.assignment).filter(answer__question=question)
+    ticks = _chosen(itemized, "items") if items else {}
     low = {
         each.criterion.pk: {count.level.pk for count in each.overall.levels if count.is_low}
         for each in criteria
     }
     by_criterion = {pk: _clearest(levels, ids) for pk, ids in low.items()}
-    by_item = {each.item.pk: _clearest(ticks, {each.item.pk}, lacking=each.adds_points) for each in items}
+    by_item = {
+        each.item.pk: [] if each.is_neutral else _clearest(ticks, {each.item.pk}, lacking=each.is_expected)
+        for each in items
+    }
 
     wanted = {pk for found in (*by_criterion.values(), *by_item.values()) for pk in found}
     answers = question.answers.to_grade().in_bulk(wanted)

@@ -38,7 +38,7 @@ class SlippingStudent:
 def slipping_students(course: Course) -> list[SlippingStudent]:
     """Those who stopped handing in first, and then by how far they fell."""
     students = list(course.members.students().order_by("name", "pk"))
-    grades, missed = _grades(course), _missed(course, students)
+    grades, missed = _grades(course, len(students)), _missed(course, students)
     found = [
         SlippingStudent(each, grades[each.pk], _fall(grades[each.pk]), missed[each.pk]) for each in students
     ]
@@ -46,14 +46,19 @@ def slipping_students(course: Course) -> list[SlippingStudent]:
     return sorted(slipping, key=lambda each: (-len(each.missed), -(each.fall or 0)))
 
 
-def _grades(course: Course) -> dict[int, list[GradeInClass]]:
-    """By member id, in the order of the deadlines."""
-    assignments = gradebook_assignments(course)
+def _grades(course: Course, class_size: int) -> dict[int, list[GradeInClass]]:
+    """By member id, in the order of the deadlines.
+
+    Credit for taking part is the same for all, and the first few grades are no class to compare with.
+    In either, a strong student would seem to fall.
+    """
+    assignments = [each for each in gradebook_assignments(course) if not each.is_feedback_only]
     table = ClassPoints(assignments, course.members.students()).table
     grades: dict[int, list[GradeInClass]] = defaultdict(list)
     for assignment in assignments:
         scale = float(MAX_SCORE / assignment.points)
-        if column := {pk: points * scale for pk, points in table[assignment.pk].items()}:
+        column = {pk: points * scale for pk, points in table[assignment.pk].items()}
+        if column and 2 * len(column) >= class_size:
             mean = fmean(column.values())
             for pk, grade in column.items():
                 grades[pk].append(GradeInClass(assignment, grade, mean))

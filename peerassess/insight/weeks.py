@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 from statistics import fmean
 
 from peerassess.assignments.models import Assignment
@@ -25,7 +26,12 @@ class CriterionTrend:
 
     @property
     def change(self) -> float:
-        return self.weeks[-1].mean - self.weeks[0].mean
+        """Between the means as they are shown, so that 6.4 and 6.3 are never 0.2 apart."""
+        first, last = (
+            Decimal(str(week.mean)).quantize(Decimal("0.1"), ROUND_HALF_UP)
+            for week in (self.weeks[0], self.weeks[-1])
+        )
+        return float(last - first)
 
 
 def criteria_by_week(course: Course) -> list[CriterionTrend]:

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from peerassess.assignments.models import Assignment
+from peerassess.assignments.models import Assignment, Criterion
 from peerassess.assignments.timeline import class_timeline
 from peerassess.courses.models import Membership
 from peerassess.lms.lti.models import Platform
@@ -65,7 +65,7 @@ def assignment_tabs(staff: Membership, assignment: Assignment) -> list[Tab]:
     overview = (
         Tab(_("Summary"), "staff-overview"),
         Tab(_("Students"), "staff-progress", assignment.published_at is not None or has["work"]),
-        Tab(_("Insight"), "staff-insight", has["peer_score"] or has["staff_score"]),
+        Tab(_("Insight"), "staff-insight", has["staff_score"] or (has["peer_score"] and has["criterion"])),
         Tab(_("Calculations"), "staff-runs", is_graded and has["final_work"]),
     )
     grades = (
@@ -107,6 +107,7 @@ def _contents(assignment: Assignment) -> dict[str, bool]:
         "final_work": Submission.objects.in_pool().filter(assignment=it),
         "review": Review.objects.filter(assignment=it),
         "peer_score": Score.objects.counted().filter(review__assignment=it),
+        "criterion": Criterion.objects.filter(question__assignment=it),
         "staff_score": StaffScore.objects.filter(answer__question__assignment=it),
     }
     found = Assignment.objects.filter(pk=assignment.pk).values_list(*map(Exists, kinds.values()))

@@ -71,7 +71,7 @@ PURPOSES = {
             "mode": Mode.PEERS,
             "in_teams": True,
             "rates_teammates": True,
-            "reviews_required": 2,
+            "reviews_required": 3,
             "min_comment_words": 30,
             "helpfulness_weight": 50,
         },

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from peerassess.api.fields import IdField, PublicIdField, Shape
@@ -10,6 +11,7 @@ from peerassess.api.v1.grades import Points
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
 from peerassess.grades.gradebook import ClassPoints, gradebook_assignments, records_of
+from peerassess.refusals import Refused
 from peerassess.rules import in_course
 
 
@@ -57,9 +59,11 @@ class AveragesSerializer(Shape):
 def list_gradebook(staff: Membership, filters: dict[str, Any]) -> Rows:
     """Points as they stand now. Whoever has no grade comes last, in either order."""
     points = ClassPoints(gradebook_assignments(staff.course), _students(staff, filters))
-    return Rows(
-        points.ordered(filters.get("order", "name")), lambda page: records_of(points.assignments, page)
-    )
+    order = filters.get("order", "name")
+    if order.removeprefix("-") not in {"name", "total", *(each.public_id for each in points.assignments)}:
+        message = _("The gradebook is ordered by “name”, “total” or the id of one of its assignments.")
+        raise Refused(message)
+    return Rows(points.ordered(order), lambda page: records_of(points.assignments, page))
 
 
 @operation(in_course(STAFF), filters=SectionFilter, gives=AveragesSerializer)

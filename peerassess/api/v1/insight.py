@@ -45,9 +45,12 @@ class ItemInsightSerializer(Shape):
     item = IdField(source="item.pk")
     question = IdField(source="item.question_id")
     text = serializers.CharField(source="item.text")
-    scores = serializers.IntegerField(help_text="That staff gave for the question.")
+    scores = serializers.IntegerField(help_text="That staff gave for the question, without typed ones.")
     ticked = serializers.IntegerField()
-    failed = serializers.IntegerField(help_text="Scores with the item or, if it adds points, without it.")
+    failed = serializers.IntegerField(
+        help_text="Scores with an item that takes points off, or without one that adds them where scores "
+        "start from zero. 0 for any other item."
+    )
 
 
 class ScoreGapSerializer(Shape):

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -8,11 +8,14 @@ from django.utils import timezone
 from peerassess.assignments.items import staff_mark
 from peerassess.assignments.marks import plain_mark, rubric_mark
 from peerassess.grades import gradebook
+from peerassess.grades.computed import grades_of
 from peerassess.grades.models import GradeComponent
 from peerassess.grades.overrides import override_grade, set_excused
+from peerassess.insight.weeks import CriterionTrend, WeekMean
 from peerassess.reviews.models import StaffScore
 from peerassess.reviews.staff_scores import score_answer
-from tests.api.clients import Caller
+from peerassess.workflows.item_changes import add_item
+from tests.api.clients import Caller, error_of
 from tests.factories import (
     dates_in,
     make_assignment,
@@ -22,6 +25,7 @@ from tests.factories import (
     make_submission,
 )
 from tests.grades.classes import give_score, make_run, release
+from tests.items.classes import make_items, tick
 from tests.pages import rows_of, text_of
 
 
@@ -88,8 +92,9 @@ def test_the_weakest_criterion_comes_first_with_answers_that_failed_it(course, i
 def test_items_count_the_scores_that_stand(course, instructor, assistant, page, api):
     assignment = make_assignment(course, "grading", mode="staff")
     question = assignment.questions.get()
-    omits = question.rubric_items.create(number=1, text="Omits ductility", points=-1)
-    cites = question.rubric_items.create(number=2, text="Cites a source", points=1)
+    cites = add_item(instructor, question, "Cites a source", Decimal(1))
+    omits = add_item(instructor, question, "Omits ductility", Decimal(-1))
+    question.refresh_from_db()
     texts = ["Strong.", "strong.", "", "Bends."]
     answers = [make_submission(assignment, make_member(course), text=text).answers.get() for text in texts]
     for answer in answers:
@@ -100,12 +105,39 @@ def test_items_count_the_scores_that_stand(course, instructor, assistant, page, 
     assert [
         (each["text"], each["ticked"], each["failed"]) for each in api("get_insight", **ids)["items"]
     ] == [
-        ("Omits ductility", 3, 3),
         ("Cites a source", 1, 3),
+        ("Omits ductility", 3, 3),
     ]
     examples = api("get_failed_answers", **ids, question_id=question.pk)["by_item"]
     assert examples[str(omits.pk)] == [answers[0].pk]  # Neither its twin nor the blank one.
     assert "Omits ductility Ticked in 3 of 4 75%" in text_of(page("staff-insight", assignment))
+
+
+@pytest.mark.parametrize(
+    ("points", "none_applies", "failed"),
+    [((-1, 0, 1), 10, [1, 0, 0]), ((1, 0, -1), 0, [2, 0, 1])],
+    ids=["from full marks", "from zero"],
+)
+def test_remarks_bonuses_and_typed_scores_are_nobodys_failure(
+    course, instructor, page, api, points, none_applies, failed
+):
+    assignment = make_assignment(course, "grading", mode="staff")
+    question = assignment.questions.get()
+    items = make_items(instructor, question, *points)
+    with_all, with_remark, with_none, typed = (
+        make_submission(assignment, make_member(course), text=text).answers.get() for text in "ABCD"
+    )
+    tick(instructor, with_all, *items)
+    tick(instructor, with_remark, items[1])
+    give_score(instructor, with_none, none_applies)
+    give_score(instructor, typed, 9)
+
+    ids = {"assignment_id": assignment.public_id}
+    found = sorted(api("get_insight", **ids)["items"], key=lambda each: each["item"])
+    assert [(each["failed"], each["scores"]) for each in found] == [(count, 3) for count in failed]
+    examples = api("get_failed_answers", **ids, question_id=question.pk)["by_item"]
+    assert [len(examples[str(each.pk)]) for each in items] == failed
+    assert "Fault 2 Ticked in 2 of 3 A remark or a bonus" in text_of(page("staff-insight", assignment))
 
 
 def test_markers_are_compared_only_on_the_same_answers(course, instructor, assistant, page, api):
@@ -140,6 +172,11 @@ def test_criteria_of_one_name_are_followed_from_week_to_week(course, page, api):
         "Clarity": [(1, 0), (3, 7.5)],
     }
     assert "Clarity +7.5 since week 1" in text_of(page("staff-term", course))
+
+
+def test_a_change_is_that_between_the_means_as_shown():
+    weeks = [WeekMean(1, date.min, 6.44, 1), WeekMean(2, date.max, 6.25, 1)]
+    assert CriterionTrend("Clarity", weeks).change == -0.1
 
 
 def graded_term(course, instructor, grades):
@@ -179,6 +216,20 @@ def test_slipping_is_falling_behind_the_class_or_ceasing_to_hand_in(course, inst
     assert "Gone Handed in nothing for: 2 weeks ago · 1 weeks ago" in text_of(
         page("staff-term-slipping", course)
     )
+
+
+@pytest.mark.parametrize("later", ["credit for taking part", "only just being graded"])
+def test_a_strong_student_does_not_seem_to_slip(course, instructor, api, later):
+    students, _term = graded_term(course, instructor, {"Ana": (10,), "Ben": (4,), "Cy": (4,)})
+    is_credit = later == "credit for taking part"
+    for _ in range(2):
+        settings = {"mode": "feedback", "gives_credit": True, "grader_weight": 0} if is_credit else {}
+        assignment = weeks_ago(course, 0, **{"mode": "staff"} | settings)
+        work = [make_submission(assignment, each) for each in students.values()]
+        if not is_credit:
+            give_score(instructor, work[0].answers.get(), 10)
+        assert grades_of(assignment)[students["Ana"].pk].final == 10
+    assert api("list_slipping_students", course_id=course.public_id) == []
 
 
 def test_reviewers_are_listed_once_they_have_idled_twice(course, instructor, page):
@@ -238,6 +289,11 @@ def test_averages_count_a_zero_but_no_missing_or_excused_grade(course, book, pag
     assert [each["points"] for each in of_section["averages"]] == [4, 7.5]
     rows = api("list_gradebook", {"section": "A", "order": "-total"}, course_id=course.public_id)
     assert [(each["points"], each["points_possible"]) for each in rows] == [(9, 10), (10, 20)]
+
+
+def test_the_api_refuses_an_order_that_it_does_not_know(course, assistant):
+    response = Caller(assistant).send("list_gradebook", {"order": "points"}, course_id=course.public_id)
+    assert error_of(response) == (400, "refused")
 
 
 def test_a_large_class_is_averaged_by_its_released_grades(course, instructor, book, page, monkeypatch):

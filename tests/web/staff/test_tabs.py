@@ -1,9 +1,13 @@
+import re
+
 import pytest
 from django.urls import reverse
 from lxml import html
 
 from peerassess.web.tabs import assignment_tabs, current_tab
 from tests.factories import make_assignment, make_review, make_students, make_submission
+from tests.grades.classes import make_class
+from tests.pages import text_of
 from tests.tour.routes import page_routes
 
 
@@ -36,6 +40,14 @@ def test_tabs_come_as_they_get_something_to_show(course, tabs_on):
     assert tabs_on(reviewing)[0] == "Overview*, Reviews, Similar answers, Grades, Set-up"
     make_review(work, ben)
     assert tabs_on(reviewing)[0] == "Overview*, Reviews, Similar answers, Ranking, Grades, Set-up"
+
+
+@pytest.mark.parametrize("rubric", [False, True])
+def test_insight_needs_more_than_the_peers_plain_scores(course, tabs_on, rubric):
+    ana, ben = make_students(course, 2)
+    assignment = make_assignment(course, "reviewing", rubric=rubric)
+    make_review(make_submission(assignment, ana), ben)
+    assert ("Insight" in tabs_on(assignment)[1]) == rubric
 
 
 def test_an_assistant_in_an_exam_has_neither_reviews_nor_set_up(course, student, assistant, tabs_on):
@@ -71,3 +83,15 @@ def test_every_staff_page_of_an_assignment_lies_under_one_of_six_tabs(
     routes = [each.name for each in page_routes() if each.pattern.startswith("staff/assignments/")]
     assert len(tabs) == 6
     assert [name for name in routes if not current_tab(tabs, name)] == ["staff-view-as", "staff-view-as-end"]
+
+
+def test_model_terms_appear_only_where_a_method_is_chosen_or_inspected(course, instructor, client_of):
+    assignment = make_class(course, method="factorization", algorithm="spectral").assignment
+    client, naming = client_of(instructor), set()
+    for route in page_routes():
+        if route.pattern.startswith("staff/assignments/") and route.parameters == ("assignment_id",):
+            page = client.get(route.url({"assignment_id": assignment.public_id}))
+            is_page = page.status_code == 200 and not page.streaming and "<main" in page.text
+            if is_page and re.search("factoriz|xlm|spectral|cluster", text_of(page), re.IGNORECASE):
+                naming.add(route.name)
+    assert naming == {"staff-setup-methods", "staff-runs"}
