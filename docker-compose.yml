@@ -16,6 +16,7 @@ x-peerassess: &peerassess
     SITE_URL: ${SITE_URL:?set it in .env, to the address that people will open}
     DATABASE_URL: postgres://peerassess:${POSTGRES_PASSWORD:?set it in .env, to the output of openssl rand -hex 32}@postgres/peerassess
     REDIS_URL: redis://redis/0
+    WEB_PROCESSES: ${WEB_PROCESSES:-}
   volumes:
     - data:/data
 
@@ -27,7 +28,7 @@ x-patience: &patience
 services:
   web:
     <<: *peerassess
-    command: serve --only web --host 0.0.0.0 --processes ${WEB_PROCESSES:-4}
+    command: serve --only web --host 0.0.0.0
     ports:
       - ${PUBLISH:-127.0.0.1:8000}:8000
     depends_on:

@@ -9,6 +9,8 @@ from http.client import responses
 from django.db import InterfaceError, OperationalError
 from kombu.exceptions import OperationalError as BrokerError
 
+from peerassess.disk import full_disk_behind
+
 MAX_MESSAGE_LENGTH = 500
 # These speak of the machine. Any other error may quote the data that it stumbled over.
 QUOTABLE_ERRORS = (ConnectionError, TimeoutError, ImportError, InterfaceError, OperationalError, BrokerError)
@@ -29,7 +31,9 @@ class JsonFormatter(logging.Formatter):
                 f"{frame.filename}:{frame.lineno} in {frame.name}"
                 for frame in traceback.extract_tb(error.__traceback__)
             ]
-            if isinstance(error, QUOTABLE_ERRORS):
+            if disk := full_disk_behind(error):
+                line["cause"] = f"No room is left on {disk}"
+            elif isinstance(error, QUOTABLE_ERRORS):
                 line["cause"] = str(error).partition("\n")[0]  # PostgreSQL goes on to quote rows.
             for quotation in filter(None, [repr(error), str(error)]):
                 message = message.replace(quotation, kind)
@@ -38,6 +42,8 @@ class JsonFormatter(logging.Formatter):
             match, status = getattr(request, "resolver_match", None), getattr(record, "status_code", 0)
             line |= {"method": getattr(request, "method", None), "route": match and match.route}
             line["status"], message = status, responses.get(status, "")
-        elif record.name == "waitress":
+        elif record.name in ("waitress", "gunicorn.error"):
             message = message.partition(" /")[0]
-        return json.dumps(line | {"message": message[:MAX_MESSAGE_LENGTH]}, default=str)
+        return json.dumps(
+            line | getattr(record, "facts", {}) | {"message": message[:MAX_MESSAGE_LENGTH]}, default=str
+        )

@@ -24,16 +24,21 @@ def spawn(function: str, *arguments: object) -> BaseProcess:
     return process
 
 
+def end_with_parent() -> None:
+    """A process that one of these forks by itself must call it too."""
+    threading.Thread(target=_await_parent, daemon=True).start()
+
+
 def _live(function: str, *arguments: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches everyone, and the parent decides.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     django.setup()
     logging.captureWarnings(True)
     import_string(function)(*arguments)
 
 
-def _end_with_parent() -> None:
+def _await_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -2,6 +2,7 @@
 
 import secrets
 import ssl
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -93,6 +94,8 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "peerassess.urls"
 WSGI_APPLICATION = "peerassess.wsgi.application"
+WEB_SERVER = f"peerassess.cli.web_server.with_{'gunicorn' if sys.platform == 'linux' else 'waitress'}"
+REQUEST_TIMEOUT = env.int("REQUEST_TIMEOUT", 120)
 
 TEMPLATES = [
     {
@@ -137,7 +140,7 @@ SQLITE_OPTIONS = {
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
 }
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["OPTIONS"] = SQLITE_OPTIONS
+    DATABASES["default"] |= {"OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": 300}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # In the database, so that every process shares it and students can go on while the broker is down.
@@ -187,6 +190,11 @@ AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+# A password in the second form is hashed anew when its owner signs in.
+PASSWORD_HASHERS = [
+    "peerassess.accounts.hashers.OwaspArgon2Hasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
     for name, options in {

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
+from peerassess.disk import DISK_IS_FULL, full_disk_behind
 from peerassess.refusals import Conflict, Refused
 from peerassess.submissions.handing_in import NeedsConfirmation
 
@@ -67,6 +68,8 @@ def as_error(error: Exception, context: dict[str, Any]) -> Response:
             usual.data = _response(HTTPStatus(error.status_code), str(error.detail)).data
             return usual  # With its Retry-After or WWW-Authenticate header.
     logger.error("An API request failed", exc_info=error)
+    if full_disk_behind(error):
+        return _response(HTTPStatus.INSUFFICIENT_STORAGE, str(DISK_IS_FULL), code="server_error")
     return _response(HTTPStatus.INTERNAL_SERVER_ERROR, _("Something went wrong on our side."))
 
 

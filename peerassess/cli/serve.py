@@ -2,11 +2,14 @@
 
 import os
 import socket
+import sys
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from importlib import import_module
 
 import click
 import psutil
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
@@ -16,13 +19,29 @@ from peerassess.cli.supervisor import Service, supervise
 ROLES = ("web", "worker", "scheduler")
 EVERY_ADDRESS = ("0.0.0.0", "::")
 SERVICES = "peerassess.cli.services"
+MOST_PROCESSES_BY_DEFAULT = 8
+
+
+def _one_for_each_core() -> int:
+    if sys.platform == "win32":
+        return 1  # There, a process may hang on a connection that another has accepted first.
+    from joblib import cpu_count  # Unlike Python's own, it heeds a container's limit. It is slow to import.
+
+    return min(cpu_count(), MOST_PROCESSES_BY_DEFAULT)
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 @click.option("--only", type=click.Choice(ROLES), help="Start this alone. Only the web server migrates.")
-@click.option("--processes", type=click.IntRange(1, 64), default=1, show_default=True, help="Web processes.")
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 64),
+    default=_one_for_each_core,
+    envvar="WEB_PROCESSES",
+    show_default="one for each core, up to 8",
+    help="Web processes.",
+)
 @click.option(
     "--runs", type=click.IntRange(1, 64), default=2, show_default=True, help="Computations at the same time."
 )
@@ -51,7 +70,6 @@ def run_site(
         if "web" in roles:
             listener = stack.enter_context(_listen(host, port))
             _follow_address(host, port)
-            services += [Service("web server", f"{SERVICES}.web", (listener,))] * processes
         if "worker" in roles:
             services.append(Service("worker for runs", f"{SERVICES}.worker", ("runs", runs)))
             services.append(Service("worker for short tasks", f"{SERVICES}.worker", ("chores", 4)))
@@ -60,6 +78,7 @@ def run_site(
 
         _connect()
         if "web" in roles:
+            services += import_module(settings.WEB_SERVER).web_services(listener, processes)
             call_command("migrate", verbosity=0, interactive=False)
             greeting = f"peerassess is at {os.environ['SITE_URL']}\n{prepare()}".strip()
         connection.close()

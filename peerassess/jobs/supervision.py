@@ -13,6 +13,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils.translation import gettext as _
 
+from peerassess.disk import full_disk_behind
 from peerassess.jobs.attempts import Attempt, claim_job, send_job
 from peerassess.jobs.models import Job
 from peerassess.processes import spawn
@@ -45,6 +46,9 @@ def work_as_child(*fields: Any) -> None:
         if isinstance(error, MemoryError):
             logger.error("Job %s %s ran out of memory", attempt.kind_name, attempt.subject_id)
             cause = _("The work ran out of memory. Whoever runs this site can give the worker more.")
+        elif full_disk_behind(error):
+            logger.exception("Job %s %s met a full disk", attempt.kind_name, attempt.subject_id)
+            cause = _("The server’s disk is full. Whoever runs this site has to make room.")
         else:
             logger.exception("Job %s %s broke off", attempt.kind_name, attempt.subject_id)
             cause = _("The work met an error (%(kind)s); the worker's log has the details.") % {

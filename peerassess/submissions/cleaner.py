@@ -1,12 +1,15 @@
 """Running `cleaning` in its child process."""
 
+import errno
 import json
 import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from peerassess.disk import is_full
 from peerassess.submissions import cleaning
 from peerassess.submissions.names import Names
 
@@ -27,8 +30,11 @@ def run_cleaner(folder: Path, name: str, names: Names, megabytes: Mapping[str, i
     except subprocess.TimeoutExpired:
         raise cleaning.Unusable("slow") from None
     except subprocess.CalledProcessError:
-        raise cleaning.Unusable("damaged") from None
-    outcome = json.loads(child.stdout)
+        outcome: dict[str, Any] = {"unusable": ["damaged"]}
+    else:
+        outcome = json.loads(child.stdout)
     if "unusable" in outcome:
+        if is_full(folder):  # To a parser, a copy that it could not write may look like a damaged file.
+            raise OSError(errno.ENOSPC, "No room to clean a file")
         raise cleaning.Unusable(*outcome["unusable"])
     return cleaning.Cleaned(**outcome)

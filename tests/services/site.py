@@ -30,11 +30,11 @@ from tests.services.servers import free_port, wait_for
 class Serving:
     """One `peerassess serve`, with the processes that it started."""
 
-    def __init__(self, arguments, environment, log):
+    def __init__(self, arguments, environment, log, launcher=()):
         self.log = log
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "peerassess", *arguments],
+                [*launcher, sys.executable, "-m", "peerassess", *arguments],
                 env=environment,
                 stdout=file,
                 stderr=subprocess.STDOUT,
@@ -71,6 +71,8 @@ class Serving:
 class Site:
     """Without URLs it runs on SQLite alone. It has the tests' secret key, so their sessions work there."""
 
+    launcher = ()  # A command that starts `serve`.
+
     def __init__(self, folder, database_url="", redis_url=""):
         self.folder, self.port, self.servings = folder, free_port(), []
         self.url, self.needs_tables = f"http://127.0.0.1:{self.port}", True
@@ -83,6 +85,10 @@ class Site:
             "DATABASE_URL": database_url,
             "REDIS_URL": redis_url,
         }
+
+    def use_server(self, name):
+        """Gunicorn, or waitress as on Windows and macOS. It adds the pages of `tests.services.urls`."""
+        self.environment |= {"DJANGO_SETTINGS_MODULE": "tests.services.settings", "TEST_WEB_SERVER": name}
 
     def command(self, *arguments):
         """Run `peerassess` on this site's data, to its end."""
@@ -102,7 +108,8 @@ class Site:
 
     def launch(self, *arguments):
         log = self.folder / f"serve-{len(self.servings)}.log"
-        self.servings.append(Serving(["serve", "--port", str(self.port), *arguments], self.environment, log))
+        arguments = ["serve", "--port", str(self.port), *arguments]
+        self.servings.append(Serving(arguments, self.environment, log, self.launcher))
         return self.servings[-1]
 
     def serve(self, *arguments):

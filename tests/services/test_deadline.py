@@ -1,5 +1,7 @@
 """What reached a real server before the deadline is on time."""
 
+import os
+import signal
 import time
 from contextlib import closing
 from http import HTTPStatus
@@ -21,12 +23,14 @@ from tests.submissions.files import photo
 MORE_THAN_THREADS = 12
 
 
-@pytest.fixture(scope="module", params=["SQLite", "PostgreSQL"])
+@pytest.fixture(scope="module", params=["waitress on SQLite", "gunicorn on PostgreSQL"])
 def site(request, tmp_path_factory, django_db_blocker):
-    database_url = request.getfixturevalue("postgres").new_database() if request.param == "PostgreSQL" else ""
+    server, database = request.param.split(" on ")
+    database_url = request.getfixturevalue("postgres").new_database() if database == "PostgreSQL" else ""
     site = Site(tmp_path_factory.mktemp("deadline"), database_url)
+    site.use_server(server)
     with closing(site), django_db_blocker.unblock(), site.shared():
-        site.serve("--only", "web")
+        site.serve("--only", "web", "--processes", "2")
         yield site
 
 
@@ -74,6 +78,20 @@ def test_hand_ins_that_wait_for_a_lock_and_for_a_thread_are_on_time(site):
     assert too_late.status() == HTTPStatus.BAD_REQUEST
     stored = {student: [*version.texts.values()] for student, version in night.on_time().items()}
     assert stored == {student: [f"Answer {student.pk}."] for student in punctual}
+
+
+def test_a_hand_in_is_on_time_though_the_server_gets_no_processor_until_after_the_deadline(site):
+    night, group = LastSeconds(site, 2), site.servings[0].process.pid
+    punctual, late = night.students
+    os.killpg(group, signal.SIGSTOP)
+    try:
+        in_time = night.hand_in(punctual)
+        night.let_deadline_pass(0.5)
+        too_late = night.hand_in(late)
+    finally:
+        os.killpg(group, signal.SIGCONT)
+    assert (in_time.status(), too_late.status()) == (HTTPStatus.FOUND, HTTPStatus.BAD_REQUEST)
+    assert list(night.on_time()) == [punctual]
 
 
 def test_an_upload_counts_from_its_start_but_a_form_gains_nothing_by_stalling(site):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import requests
 
 from peerassess.accounts.tokens import issue_token
-from peerassess.cli.request_threads import UPLOAD_THREADS
+from peerassess.cli.web_server.request_threads import ThreadCounts
 from peerassess.submissions.models import Answer, Attachment
 from tests.factories import make_course, make_member
 from tests.services.campus import Campus
@@ -17,7 +17,7 @@ MORE_THAN_THE_THREADS = 12
 
 def test_uploads_hold_up_no_page_and_need_neither_redis_nor_a_worker(university, redis_server):
     redis_server.stop()
-    university.serve("--only", "web")
+    university.serve("--only", "web", "--processes", "1")
     assignment = taking_files(make_course())
     assignment.questions.update(file_kinds=["media"])
     question, video = assignment.questions.get().pk, recording()
@@ -35,7 +35,7 @@ def test_uploads_hold_up_no_page_and_need_neither_redis_nor_a_worker(university,
             uploads = [
                 pool.submit(call, "POST", "my/attachments/", **sent) for _ in range(MORE_THAN_THE_THREADS)
             ]
-            until_reached(by=UPLOAD_THREADS)
+            until_reached(by=ThreadCounts.among(1).uploads)
             assert [call("GET", "questions/").status_code for _ in range(5)] == [200] * 5
             assert not any(each.done() for each in uploads)
         [attached] = {each.result().json()["id"] for each in uploads}

@@ -1,26 +1,46 @@
-"""Notes when each request came in, which waitress does not tell.
+"""The web server on Windows and macOS, where gunicorn cannot fork, or not safely.
 
-It calls the application only once a request is complete and a thread is free. So it is given sockets that
-note when bytes come, and each request is matched with its socket by the client's address and port.
+Waitress calls the application only once a request is complete, and does not tell when it came in. So it is
+given sockets that note when bytes come, and each request is matched with its socket by the client's address.
 """
 
+import signal
 import socket
-import struct
 import sys
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 from weakref import WeakValueDictionary
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.utils import timezone
+import waitress
 
+from peerassess.cli.supervisor import Service
+from peerassess.cli.web_server import receiving
+from peerassess.cli.web_server.application import start_application
 from peerassess.clock import ENVIRON_KEY, RequestTimes
 
-# A request earns an earlier start only by its size, so a small one gains nothing by being held open.
-SLOWEST_BYTES_A_SECOND = 2000
-# Linux's `struct tcp_info`, as far as `tcpi_last_data_recv`.
-TCP_INFO = struct.Struct("=52xI")
+WAITING_THREADS = 300  # Only with this many uploads and sign-ins in line does a page wait for one.
+
+
+def web_services(listener: socket.socket, processes: int) -> list[Service]:
+    return [Service("web server", f"{__name__}.serve", (listener, processes))] * processes
+
+
+def serve(listener: socket.socket, processes: int) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Waitress then waits for the requests under way.
+    stamping = StampingListener(listener)
+    waitress.serve(
+        stamping.telling(start_application(processes)),
+        sockets=[stamping],
+        threads=WAITING_THREADS,
+        connection_limit=receiving.MAX_CONNECTIONS,
+        channel_timeout=receiving.SECONDS_OF_SILENCE,
+        max_request_body_size=receiving.MAX_REQUEST_BYTES,
+        recv_bytes=2**18,  # In few large reads, an upload gets through while the threads are busy.
+        asyncore_use_poll=True,
+        clear_untrusted_proxy_headers=False,  # The settings decide whether to believe a proxy.
+    )
 
 
 class StampingConnection(socket.socket):
@@ -30,7 +50,7 @@ class StampingConnection(socket.socket):
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         if data := super().recv(size, flags):
-            self._last = timezone.now() - self._since_last_packet()
+            self._last = receiving.last_packet_at(self)
             self._first = self._first or self._last
             self._size += len(data)
         return data
@@ -39,17 +59,9 @@ class StampingConnection(socket.socket):
         """Of what has been read since the last call."""
         if self._first is None:
             return None
-        longest = timedelta(seconds=self._size / SLOWEST_BYTES_A_SECOND)
-        times = RequestTimes(max(self._first, self._last - longest), self._last)
+        times = receiving.times_of(self._first, self._last, self._size)
         self._first, self._size = None, 0
         return times
-
-    def _since_last_packet(self) -> timedelta:
-        """A busy process may take seconds to accept and read a connection, and Linux knows how many."""
-        if sys.platform != "linux":
-            return timedelta()
-        [milliseconds] = TCP_INFO.unpack(self.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, TCP_INFO.size))
-        return timedelta(milliseconds=milliseconds)
 
 
 class StampingListener(socket.socket):

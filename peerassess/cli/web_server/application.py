@@ -1,0 +1,15 @@
+from wsgiref.types import WSGIApplication
+
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+from peerassess.cli.web_server.pool import pool_connections
+from peerassess.cli.web_server.request_threads import ThreadCounts, in_lines
+
+
+def start_application(processes: int) -> WSGIApplication:
+    """In one of that many web processes, after any fork. It expects requests that were received whole."""
+    get_resolver().reverse_dict  # noqa: B018  Load the pages before the first visitor has to wait for it.
+    threads = ThreadCounts.among(processes)
+    pool_connections(sum(threads))
+    return in_lines(get_wsgi_application(), threads)
