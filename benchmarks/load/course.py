@@ -5,10 +5,13 @@ from decimal import Decimal
 from random import Random
 
 from django.conf import settings
+from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.auth.hashers import make_password
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection, transaction
-from django.test import Client
 from django.utils import timezone
 
+from peerassess.accounts.hashers import OwaspArgon2Hasher
 from peerassess.accounts.models import User
 from peerassess.assignments.models import MAX_REVIEWS, Assignment
 from peerassess.courses.models import Membership
@@ -18,6 +21,8 @@ from tests.factories import make_assignment, make_course
 
 WORDS = [f"word{number}" for number in range(3000)]
 REVIEWS_SO_FAR = 4
+MOST_ACTING = 1500
+PASSWORD = "correct horse battery"
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,15 @@ def essay(random: Random) -> str:
     return " ".join(random.choices(WORDS, k=100))
 
 
-def make_class(size: int, acting: int) -> Course:
-    """Those who will not act have already handed in and written their reviews."""
-    random = Random(0)
+def make_class(size: int) -> None:
+    """Those who can never be asked to act have already handed in and written their reviews."""
+    random, acting = Random(0), min(size, MOST_ACTING)
+    password = make_password(PASSWORD, hasher=OwaspArgon2Hasher())
     with transaction.atomic():
         course = make_course()
         users = User.objects.bulk_create(
-            User(username=f"student{number}", name=f"Student Number{number}") for number in range(size)
+            User(username=f"student{number}", name=f"Student Number{number}", password=password)
+            for number in range(size)
         )
         students = Membership.objects.bulk_create(
             Membership(course=course, user=user, name=user.name) for user in users
@@ -47,16 +54,22 @@ def make_class(size: int, acting: int) -> Course:
             make_assignment(course, phase, rubric=True, reviews_required=MAX_REVIEWS)
             for phase in ("submitting", "reviewing", "grading")
         )
+        writing.questions.update(takes_attachments=True)
         _hand_in(writing, students[acting:], random)
         Draft.objects.bulk_create(
             Draft(assignment=writing, member=each, is_handed_in=True) for each in students[acting:]
         )
         _review(_hand_in(reviewing, students, random), students, acting, random)
         _review(_hand_in(graded, students, random), students, 0, random)
-        sessions = {student.pk: _sign_in(student) for student in students[:acting]}
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
-    return Course(writing, reviewing, graded, sessions)
+
+
+@transaction.atomic
+def sign_in_class(acting: int) -> Course:
+    writing, reviewing, graded = Assignment.objects.order_by("pk")
+    students = Membership.objects.students().select_related("user").order_by("pk")[:acting]
+    return Course(writing, reviewing, graded, {student.pk: _sign_in(student) for student in students})
 
 
 def _hand_in(assignment: Assignment, students: list[Membership], random: Random) -> list[Answer]:
@@ -96,6 +109,11 @@ def _review(answers: list[Answer], students: list[Membership], first: int, rando
 
 
 def _sign_in(student: Membership) -> str:
-    client = Client()
-    client.force_login(student.user)
-    return client.cookies[settings.SESSION_COOKIE_NAME].value
+    session = SessionStore()
+    session[SESSION_KEY], session[BACKEND_SESSION_KEY] = (
+        str(student.user_id),
+        settings.AUTHENTICATION_BACKENDS[0],
+    )
+    session[HASH_SESSION_KEY] = student.user.get_session_auth_hash()
+    session.create()
+    return session.session_key
