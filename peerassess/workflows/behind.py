@@ -1,7 +1,7 @@
 """Who has yet to do something, and still can. Staff's lists and their reminders both come from here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import models
@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from peerassess import clock
 from peerassess.assignments.deadlines import deadlines_by_member
 from peerassess.assignments.models import Assignment
-from peerassess.assignments.timeline import Timeline
+from peerassess.assignments.timeline import Timeline, last_timeline
 from peerassess.courses.joining import unclaimed
 from peerassess.courses.models import Course, Membership
 from peerassess.grades.ratings import yet_to_rate
@@ -41,6 +41,9 @@ class Behind:
     assignment: Assignment | None  # Joining is about the whole course.
     due: DueDates  # The students by name, each with their own deadline.
 
+    def only(self, member_ids: Collection[int]) -> "Behind":
+        return replace(self, due={each: due for each, due in self.due.items() if each.pk in member_ids})
+
 
 def behind_in(assignment: Assignment, task: OwedTask, among: QuerySet[Membership] | None = None) -> Behind:
     """Whoever is excused owes nothing."""
@@ -48,6 +51,18 @@ def behind_in(assignment: Assignment, task: OwedTask, among: QuerySet[Membership
     students = roster.exclude(pk__in=assignment.excusals.values("member")).select_related("user")
     timelines = timelines_of(assignment, list(students.order_by("name", "pk")))
     return Behind(task, assignment, FINDERS[task](assignment, timelines))
+
+
+def owed_now(
+    assignments: Iterable[Assignment], tasks: Collection[OwedTask], member_ids: Collection[int]
+) -> list[Behind]:
+    """The hand-ins or reviews that any of these students have yet to do, and still can."""
+    found = []
+    for assignment in assignments if member_ids else ():
+        last = last_timeline(assignment)
+        if last.has_opened and (last.can_hand_in or last.reviews_can_still_be_written):
+            found += [behind_in(assignment, task).only(member_ids) for task in tasks]
+    return [each for each in found if each.due]
 
 
 def not_joined(course: Course, among: QuerySet[Membership] | None = None) -> Behind:

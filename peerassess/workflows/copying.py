@@ -83,7 +83,7 @@ def link_revision(
         Question.objects.filter(pk=question.pk).update(revises=revised)
 
 
-def _link_copies(copies: dict[Assignment, Assignment]) -> None:
+def link_copies(copies: dict[Assignment, Assignment]) -> None:
     """By original. The copy of a revision revises the copy of its first."""
     questions = {
         original: copy
@@ -112,7 +112,7 @@ def copy_course(user: User, original: Course, *, name: str, term: str, first_day
     instructor = create_course(user, name=name, term=term, time_zone=original.time_zone)
     assignments = list(original.assignments.order_by("opens_at", "pk"))
     days = days_until(assignments[0], first_day) if assignments else 0
-    _link_copies(
+    link_copies(
         {each: copy_assignment(instructor, each, title=each.title, days=days) for each in assignments}
     )
     return instructor.course

@@ -9,7 +9,7 @@ from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.courses.roster import lock_roster
 from peerassess.refusals import Conflict, Refused
-from peerassess.workflows.copying import copy_assignment
+from peerassess.workflows.copying import copy_assignment, link_copies
 
 MAX_WEEKS = 30
 MAX_TITLE_LENGTH = 200
@@ -26,17 +26,40 @@ def weekly_title(title: str, weeks_later: int) -> str:
     return title[: MAX_TITLE_LENGTH - len(week)] + week
 
 
+def rounds_with(assignment: Assignment) -> list[Assignment]:
+    """The first round and all its revisions, whichever of them is given. They make up one week."""
+    while assignment.revises:
+        assignment = assignment.revises
+    rounds = [assignment]
+    for each in rounds:
+        rounds += each.revisions.all()
+    return rounds
+
+
 @transaction.atomic
 def repeat_weekly(instructor: Membership, original: Assignment, weeks: int) -> list[Assignment]:
-    """A draft for each of the next `weeks`, except those whose title an assignment has already."""
+    """Drafts for each of the next `weeks`, except those whose title an assignment has already."""
     if not 1 <= weeks <= MAX_WEEKS:
         raise Refused(_("An assignment can be repeated for 1 to %(limit)s weeks.") % {"limit": MAX_WEEKS})
     course = lock_roster(instructor.course)  # The second of two taps finds the first one's drafts.
-    titles = set(course.assignments.values_list("title", flat=True))
-    missing = [week for week in range(1, weeks + 1) if weekly_title(original.title, week) not in titles]
+    titles, rounds = set(course.assignments.values_list("title", flat=True)), rounds_with(original)
+    missing = [week for week in range(1, weeks + 1) if weekly_title(rounds[0].title, week) not in titles]
     if not missing:
         raise Conflict(_("Each of those weeks has its assignment already, so none was made."))
-    return [
-        copy_assignment(instructor, original, title=weekly_title(original.title, week), days=7 * week)
-        for week in missing
-    ]
+    return [draft for week in missing for draft in _copy_week(instructor, rounds, week)]
+
+
+def _copy_week(instructor: Membership, rounds: list[Assignment], weeks_later: int) -> list[Assignment]:
+    first = rounds[0].title
+
+    def title(each: Assignment) -> str:
+        """The number in "Essay (revision 2)" counts rounds, not weeks."""
+        if not each.title.startswith(first):
+            return weekly_title(each.title, weeks_later)
+        return (weekly_title(first, weeks_later) + each.title.removeprefix(first))[:MAX_TITLE_LENGTH]
+
+    copies = {
+        each: copy_assignment(instructor, each, title=title(each), days=7 * weeks_later) for each in rounds
+    }
+    link_copies(copies)
+    return list(copies.values())

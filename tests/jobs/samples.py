@@ -7,12 +7,13 @@ from unittest import mock
 
 from django.conf import settings
 from django.test import Client
+from django.utils import timezone
 
 from peerassess.assignments.marks import plain_mark
 from peerassess.courses.lifecycle import set_archived
 from peerassess.courses.mail import Letter, queue_letters
 from peerassess.courses.models import Course, Mail
-from peerassess.grades.models import Override
+from peerassess.grades.models import AutoRelease, Override
 from peerassess.grades.releasing import releases
 from peerassess.groups.models import StoredSuggestion, Workspace
 from peerassess.groups.scoring import score_by_hand
@@ -83,6 +84,18 @@ def a_release(request):
     )
 
 
+def a_release_date(request):
+    """Staff grade it, so that one turn of the job asks for the release."""
+    course = make_course()
+    assignment = make_assignment(course, "grading", mode="staff", auto_release_at=timezone.now())
+    Override.objects.create(assignment=assignment, member=make_member(course), part="final", value=8)
+    return WaitingWork(
+        assignment.pk,
+        lambda: assignment.releases.count() == 1,
+        lambda: AutoRelease.objects.get(assignment=assignment).obstacles == ["release-failed"],
+    )
+
+
 def an_import(request):
     instructor = _instructor()
     checked = imports.start_roster_import(
@@ -143,6 +156,7 @@ def a_passback(request):
 SAMPLES = {
     "run": a_run,
     "release": a_release,
+    "auto-release": a_release_date,
     "transfer": an_import,
     "suggestions": suggestions,
     "purge": a_purge,

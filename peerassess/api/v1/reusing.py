@@ -40,7 +40,8 @@ class RubricSourceSerializer(Shape):
 def repeat_weekly(instructor: Membership, assignment: Assignment, data: dict[str, Any]) -> list[Assignment]:
     """A draft for each of the next weeks, with every date at the same time on the course's clock.
 
-    A week is left out if an assignment has its title already. If all are, it is a `conflict`.
+    A first round and its revisions are repeated together. A week is left out if an assignment has its
+    title already. If all are, it is a `conflict`.
     """
     return repeating.repeat_weekly(instructor, assignment, data["weeks"])
 

@@ -20,7 +20,7 @@ def auto_release_notice(context: RequestContext, *, counts_held: bool = True) ->
     return {
         "request": request,
         "auto": auto,
-        "obstacles": obstacles_of(auto) if auto else [],
+        "reasons": [each.label for each in obstacles_of(auto)] if auto else [],
         "is_planned": is_planned and not assignment.course.archived_at,
         "too_early": why_date_is_too_early(assignment),
         "held": held.get(assignment.pk),

@@ -24,6 +24,7 @@ from peerassess.grades.releasing.releases import can_release, latest_release
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.runs.pictures import distribution, distribution_chart
+from peerassess.workflows.behind import OwedTask, owed_now
 
 FILTERS: dict[str, tuple[StrOrPromise, Callable[[PinnedGrade], bool]]] = {
     "": (_("Everyone"), lambda grade: True),
@@ -42,13 +43,15 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
     passes = FILTERS[showing][1]
     roster = searched(request, member.course.members.students(), "name", "email", "student_id")
     ids = roster.order_by("name", "pk").values_list("pk", flat=True)
-    page = page_of(request, [pk for pk in ids if pk in grades and passes(grades[pk])])
+    listed = [pk for pk in ids if pk in grades and passes(grades[pk])]
+    page, tasks = page_of(request, listed), (OwedTask.HAND_IN, OwedTask.REVIEWS)
     students = Membership.objects.in_bulk(page.object_list)
     changes = {change.grade.member_id: change for change in preview.changes}
     counts = {name: sum(map(test, grades.values())) for name, (label, test) in FILTERS.items()}
     spread = distribution([float(final) for final in finals])
     held = held_students(assignment, preview)
     context = {
+        "owed": owed_now([assignment], tasks, set(listed)) if showing == "missing" else [],
         "held": held,
         "ready": sum(not each.matters for each in held),
         "page": page,

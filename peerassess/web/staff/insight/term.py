@@ -15,6 +15,7 @@ from peerassess.insight.weeks import CriterionTrend, criteria_by_week
 from peerassess.web.charts import Axis, Chart
 from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, course_page
+from peerassess.workflows.behind import OwedTask, owed_now
 
 MAX_CHARTS = 9
 
@@ -38,8 +39,11 @@ def weeks(request: Request, staff: Membership) -> HttpResponse:
 
 @course_page(STAFF)
 def slipping(request: Request, staff: Membership) -> HttpResponse:
+    found = slipping_students(staff.course)
+    tasks, ids = (OwedTask.HAND_IN, OwedTask.REVIEWS), {each.student.pk for each in found}
     context = {
-        "page": page_of(request, slipping_students(staff.course), 25),
+        "page": page_of(request, found, 25),
+        "owed": owed_now(staff.course.assignments.all(), tasks, ids),
         "by_released": staff.course.members.students().count() > MAX_LIVE_STUDENTS,
     }
     return render(request, "staff/insight/slipping.html", context)
@@ -47,8 +51,9 @@ def slipping(request: Request, staff: Membership) -> HttpResponse:
 
 @course_page(STAFF)
 def idling(request: Request, staff: Membership) -> HttpResponse:
-    page = page_of(request, idle_reviewers(staff.course))
-    return render(request, "staff/insight/idling.html", {"page": page})
+    found = idle_reviewers(staff.course)
+    owed = owed_now(staff.course.assignments.all(), [OwedTask.REVIEWS], {each.student.pk for each in found})
+    return render(request, "staff/insight/idling.html", {"page": page_of(request, found), "owed": owed})
 
 
 def _trend_chart(trend: CriterionTrend, last_week: int) -> Chart:

@@ -13,7 +13,7 @@ from peerassess.courses.access import INSTRUCTORS
 from peerassess.courses.models import Membership
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.rules import Request, assignment_page
-from peerassess.workflows.repeating import MAX_WEEKS, repeat_weekly, weekly_title
+from peerassess.workflows.repeating import MAX_WEEKS, repeat_weekly, rounds_with, weekly_title
 
 
 class RepeatForm(forms.Form):
@@ -30,18 +30,18 @@ class RepeatForm(forms.Form):
 
 @assignment_page(INSTRUCTORS)
 def repeat(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
-    form = RepeatForm(posted(request))
+    form, rounds = RepeatForm(posted(request)), rounds_with(assignment)
     if form.is_valid():
         with refusals_on(form):
             weeks = form.cleaned_data["weeks"]
             made = len(repeat_weekly(instructor, assignment, weeks))
             said = ngettext(
-                "%d draft is made. Students see it once you publish it.",
-                "%d drafts are made. Students see each once you publish it.",
+                "Made %d draft. Students see it once you publish it.",
+                "Made %d drafts. Students see each once you publish it.",
                 made,
             )
             messages.success(request, said % made)
-            if skipped := weeks - made:
+            if skipped := weeks - made // len(rounds):
                 said = ngettext(
                     "%d week was left out, as an assignment has its title already.",
                     "%d weeks were left out, as assignments have their titles already.",
@@ -51,8 +51,9 @@ def repeat(request: Request, instructor: Membership, assignment: Assignment) -> 
             return redirect("staff-assignments", instructor.course.public_id)
     context = {
         "form": form,
-        "next_title": weekly_title(assignment.title, 1),
-        "next_deadline": days_later(assignment.submit_by, 7, assignment.course),
+        "next_title": weekly_title(rounds[0].title, 1),
+        "next_deadline": days_later(rounds[0].submit_by, 7, assignment.course),
+        "has_revisions": len(rounds) > 1,
     }
     return render(request, "staff/setup/repeat.html", context)
 
