@@ -13,10 +13,12 @@ if __name__ == "__main__":
     django.setup()
     from peerassess.backups.writing import write_backup
     from tests.stored.surface import surface
+    from tests.stored.writing_course import WritingCourse
     from tests.tour.course import FullCourse
 
     call_command("migrate", verbosity=0)
     FullCourse()
+    WritingCourse()
     with Path(__file__).with_name(f"{version('peerassess')}.zip").open("xb") as file:
         write_backup(file, lambda done: None)
     Path(file.name).with_suffix(".txt").write_text("".join(f"{line}\n" for line in sorted(surface())))
