@@ -25,7 +25,7 @@ def page(grader, page_of):
 def test_rubric_works_by_keyboard(page):
     correctness, clarity = (page.get_by_role("group", name=name) for name in ("Correctness", "Clarity"))
     expect(correctness.get_by_role("radio")).to_have_count(3)
-    page.get_by_text("The question", exact=True).focus()
+    page.get_by_role("button", name="Comment on a passage").focus()
 
     page.keyboard.press("Tab")
     expect(correctness.get_by_role("radio", name="Missing")).to_be_focused()

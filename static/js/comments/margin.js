@@ -19,7 +19,10 @@ export class Margin {
     for (const card of root.querySelectorAll(".comment")) this.add(card, JSON.parse(card.dataset.anchor));
 
     root.addEventListener("click", (event) => this.clicked(event));
-    root.addEventListener("focusin", ({ target }) => target.closest(".comment") && this.choose(target.closest(".comment")));
+    root.addEventListener("mousedown", ({ button }) => button || this.pressed());
+    for (const type of ["focusin", "input"]) root.addEventListener(type, (event) => this.entered(event));
+    root.addEventListener("mouseover", ({ target }) => this.pointAt(target));
+    root.addEventListener("mouseleave", () => this.pointAt(root));
     root.addEventListener("timeupdate", ({ target }) => target.paused || this.follow(target), { capture: true });
     this.arrange();
   }
@@ -56,7 +59,7 @@ export class Margin {
     if (card.hidden === !isWanted && Boolean(comment.shown.length) === isWanted) return;
     card.hidden = !isWanted;
     undraw(comment.shown);
-    for (const element of comment.shown) element.classList.remove("passage", "current");
+    for (const element of comment.shown) element.classList.remove("passage", "current", "pointed");
     comment.shown = isWanted ? draw(this.answer, comment.anchor) : [];
   }
 
@@ -84,8 +87,30 @@ export class Margin {
     this.arrange();
   }
 
+  // Choosing a comment moves it, so a mouse chooses only as it lets go. Otherwise its click would miss.
+  pressed() {
+    this.isPressed = true;
+    addEventListener("mouseup", () => (this.isPressed = false), { once: true });
+  }
+
+  entered({ type, target }) {
+    const card = target.closest(".comment");
+    if (card && card !== this.current && (type === "input" || !this.isPressed)) this.choose(card);
+  }
+
+  // A comment and its passage light up together.
+  pointAt(target) {
+    for (const element of this.root.querySelectorAll(".pointed")) element.classList.remove("pointed");
+    const own = target.closest(".comment");
+    for (const [card, { shown }] of this.comments) {
+      if (own ? card !== own : !shown.some((element) => element.contains(target))) continue;
+      for (const element of [card, ...shown]) element.classList.add("pointed");
+    }
+  }
+
   clicked({ target, clientX: x, clientY: y }) {
     const card = target.closest(".comment");
+    if (target.closest("[data-done], [data-delete]")) return;
     if (target.closest("[data-play]")) {
       const { anchor, shown } = this.comments.get(card);
       shown[0].currentTime = anchor.seconds;
@@ -115,10 +140,18 @@ export class Margin {
   arrange() {
     const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
     const hasMargin = this.comments.size > 0 && this.root.offsetWidth >= WIDE_ENOUGH * rem;
-    this.root.classList.toggle("has-margin", hasMargin);
+    if (hasMargin !== this.root.matches(".has-margin")) this.toggleMargin();
     this.paint();
     fitLayers(this.root);
     this.root.style.minHeight = hasMargin ? `${this.stack()}px` : "";
+  }
+
+  // The text wraps anew, and the passage in hand stays at its height in the window.
+  toggleMargin() {
+    const passage = this.comments.get(this.current)?.shown[0];
+    const before = passage?.getBoundingClientRect().top;
+    this.root.classList.toggle("has-margin");
+    if (passage) scrollBy(0, passage.getBoundingClientRect().top - before);
   }
 
   // Each beside its passage, or as near as the others allow. The current one has its way. Returns their end.

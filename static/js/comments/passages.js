@@ -85,6 +85,7 @@ export function endOfParagraph(element) {
   const root = element.closest("[data-text]");
   if (!root) return [...element.closest("[data-block]").children].findLast((each) => !each.matches(".comment"));
   if (!root.matches("div")) return root.closest("pre") ?? root;
-  while (element.parentElement !== root) element = element.parentElement;
+  // A document's paragraphs lie in one more element.
+  while (!element.parentElement.matches("[data-text], .document > div:not(.table)")) element = element.parentElement;
   return element;
 }
