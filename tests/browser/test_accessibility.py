@@ -23,6 +23,15 @@ def faults_of(page):
         yield f"{broken['id']}: {broken['nodes'][0]['html'][:150]}"
 
 
+def faults_in_every_look(page):
+    page.evaluate(OPEN_DETAILS)
+    page.evaluate(Axe().axe_script)
+    for scheme, width in LOOKS:
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 800})
+        yield from (f"{scheme} at {width}: {fault}" for fault in faults_of(page))
+
+
 def addresses(full, client_of):
     """With who may open them. Students' pages change with the phase, so they are visited in each."""
     for route in page_routes():
@@ -34,17 +43,12 @@ def addresses(full, client_of):
 
 
 def test_every_page_passes_axe_light_and_dark_and_fits_a_phone(page_of, open_page, live_server, client_of):
-    axe, faults, tabs = Axe(), [], {None: open_page(live_server.url)}
+    faults, tabs = [], {None: open_page(live_server.url)}
     visits = [*addresses(FullCourse(), client_of), (None, "/no-such-page/")]
     for user, path in visits:
         page = tabs[user] = tabs.get(user) or page_of(user)
         page.goto(path)
-        page.evaluate(OPEN_DETAILS)
-        page.evaluate(axe.axe_script)
-        for scheme, width in LOOKS:
-            page.emulate_media(color_scheme=scheme)
-            page.set_viewport_size({"width": width, "height": 800})
-            faults += [f"{path} {scheme} at {width}: {fault}" for fault in faults_of(page)]
+        faults += [f"{path} {fault}" for fault in faults_in_every_look(page)]
     assert not faults, "\n".join(faults)
     assert len(visits) > 100
 
