@@ -137,6 +137,8 @@ def test_many_items_are_ticked_by_key_while_a_colleague_changes_them(instructor,
     items, answer = make_items(instructor, question, *[-0.5] * 40), question.answers.get()
     colleague, page = make_member(instructor.course, "assistant"), page_of(instructor)
     page.goto(answer_page(answer, "staff-queue-answer"))
+    page.locator(".viewer-side").evaluate("side => side.scrollIntoView()")
+    expect(page.get_by_role("button", name="Save and go on")).to_be_in_viewport()
     press(page, "0")
     expect_score(page, "30 of 30")
     press(page, "2", "3", "Shift+A", "Shift+Z", "3")

@@ -15,6 +15,8 @@ from tests.factories import make_students, serial
 from tests.submissions.files import pdf, program
 from tests.submissions.pages import after
 
+pytestmark = pytest.mark.slow
+
 FILES = {"documents": ("work.pdf", pdf("A page.")), "code": ("work.py", program())}
 
 

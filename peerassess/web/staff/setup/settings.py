@@ -77,7 +77,7 @@ def edit(request: Request, instructor: Membership, assignment: Assignment, tab: 
 @require_POST
 def use_published_methods(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
     change_assignment(instructor, assignment, use_text=True, **setup.AS_PUBLISHED)
-    messages.success(request, _("The next runs use both papers' own methods."))
+    messages.success(request, _("The next calculations use both papers' own methods."))
     return redirect("staff-setup-methods", assignment.public_id)
 
 
