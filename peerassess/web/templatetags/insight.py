@@ -1,6 +1,5 @@
 """The small pictures of the Insight pages, as SVG attributes. They use no decimal comma in any language."""
 
-from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from django import template
@@ -8,7 +7,7 @@ from django.utils import formats
 
 from peerassess.fields import MAX_SCORE
 from peerassess.insight.criteria import LevelCount, LevelCounts
-from peerassess.insight.slipping import GradeInClass
+from peerassess.insight.slipping import SlippingStudent
 
 register = template.Library()
 
@@ -50,19 +49,20 @@ def segments(counts: LevelCounts) -> list[tuple[LevelCount, float, float, str]]:
 
 
 @register.filter
-def own_line(grades: Sequence[GradeInClass]) -> str:
-    return _line(each.grade for each in grades)
+def own_line(student: SlippingStudent) -> str:
+    return _line(student, [each.grade for each in student.grades])
 
 
 @register.filter
-def class_line(grades: Sequence[GradeInClass]) -> str:
-    return _line(each.class_mean for each in grades)
+def class_line(student: SlippingStudent) -> str:
+    return _line(student, [each.class_mean for each in student.grades])
 
 
-def _line(grades: Iterable[float]) -> str:
-    """In a box of 100 by 10."""
+def _line(student: SlippingStudent, grades: list[float]) -> str:
+    """In a box of 100 by 10. It stops short for someone who has handed in nothing since."""
+    missed_since = sum(each.submit_by > student.grades[-1].assignment.submit_by for each in student.missed)
     heights = [float(MAX_SCORE) - grade for grade in grades]
-    step = 100 / max(len(heights) - 1, 1)
+    step = 100 / max(len(heights) + missed_since - 1, 1)
     return " ".join(f"{place * step:.1f},{height:.2f}" for place, height in enumerate(heights))
 
 

@@ -213,9 +213,9 @@ def test_slipping_is_falling_behind_the_class_or_ceasing_to_hand_in(course, inst
         (students["Gone"].pk, 2),
         (students["Falling"].pk, 0),
     ]
-    assert "Gone Handed in nothing for: 2 weeks ago · 1 weeks ago" in text_of(
-        page("staff-term-slipping", course)
-    )
+    shown = page("staff-term-slipping", course)
+    assert "Gone Handed in nothing for: 2 weeks ago · 1 weeks ago" in text_of(shown)
+    assert 'points="0.0,1.00 33.3,1.00"' in shown.text  # Their line ends two weeks before the others.
 
 
 @pytest.mark.parametrize("later", ["credit for taking part", "only just being graded"])
