@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from io import BytesIO
 from itertools import count
 
@@ -23,6 +24,8 @@ from peerassess.grades.appeals import raise_appeal, uphold_grade
 from peerassess.grades.models import GradeComponent
 from peerassess.grades.overrides import override_grade
 from peerassess.grades.ratings import rate_review, reply_to_review
+from peerassess.grades.teammates.decisions import change_factor
+from peerassess.grades.teammates.rating import rate_teammates
 from peerassess.groups.arranging import rename_group
 from peerassess.groups.models import AnswerGroup
 from peerassess.groups.regrouping import catch_up
@@ -71,7 +74,7 @@ def plant(instructor):
 
     with time_machine.travel(timezone.now() - timedelta(days=15)):
         alone = _assignment(course, title="Alone")
-        together = _assignment(course, title="Together", in_teams=True)
+        together = _assignment(course, title="Together", in_teams=True, rates_teammates=True)
         _hand_in(member, alone, f"First try: {words}.", _picture(marker))
         _hand_in(member, alone, f"The {words} never overestimates, so {words} is admissible.")
         _hand_in(member, together, f"{TEAM_TEXT} By {name} and Tom Mate.", _picture(marker))
@@ -79,6 +82,8 @@ def plant(instructor):
         for student in others:
             for assignment in (alone, together):
                 _hand_in(student, assignment, f"It expands node {student.pk} first, the cheapest.")
+        for rater, note in [(member, f"I wrote the {words}."), (teammate, f"{name} was often away.")]:
+            rate_teammates(rater, together, {member.pk: 2, teammate.pk: 3}, note)
     own, shared = (each.submissions.get(authors=member) for each in (alone, together))
     own.answers.update(attachment_text=words, is_opaque=False)
     own.answers.get().attachments.update(text=words)
@@ -111,6 +116,8 @@ def plant(instructor):
     give_score(instructor, shared.answers.get(), 6, f"Well done, {name} and Tom.")
     override_grade(instructor, alone, member, GradeComponent.FINAL, 9, f"Ill with {words}.")
     override_grade(instructor, together, member, GradeComponent.AUTHOR, 7, f"{name} was ill.")
+    change_factor(instructor, together, member, Decimal("0.9"), f"Ill with {words}.")
+    change_factor(instructor, together, teammate, Decimal("1.1"), f"He stood in for {name}.")
     exclude_review(instructor, member.reviews.done().first(), f"It only says {words}.")
     for assignment in (alone, together):
         execute(start_run(assignment, "grading"))
