@@ -29,7 +29,7 @@ class OwnTeammateRating:
 
     @property
     def label(self) -> str:
-        return "" if self.value is None else Contribution(self.value).label
+        return "" if self.value is None else str(Contribution(self.value).label)
 
 
 @dataclass(frozen=True)
