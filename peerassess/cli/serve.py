@@ -22,7 +22,7 @@ SERVICES = "peerassess.cli.services"
 MOST_PROCESSES_BY_DEFAULT = 8
 
 
-def _one_for_each_core() -> int:
+def one_for_each_core() -> int:
     if sys.platform == "win32":
         return 1  # There, a process may hang on a connection that another has accepted first.
     from joblib import cpu_count  # Unlike Python's own, it heeds a container's limit. It is slow to import.
@@ -37,7 +37,7 @@ def _one_for_each_core() -> int:
 @click.option(
     "--processes",
     type=click.IntRange(1, 64),
-    default=_one_for_each_core,
+    default=one_for_each_core,
     envvar="WEB_PROCESSES",
     show_default="one for each core, up to 8",
     help="Web processes.",
@@ -115,6 +115,8 @@ def _follow_address(host: str, port: int) -> None:
 
 def _connect() -> None:
     open_site()
+    if settings.REQUEST_TIMEOUT < 1:
+        raise click.ClickException("REQUEST_TIMEOUT is a number of seconds, and must be at least 1.")
     from peerassess.jobs.broker import queue_lengths
 
     if queue_lengths() is None:

@@ -32,6 +32,14 @@ def wait_for(condition, seconds=300, ignoring=()):
     raise TimeoutError(f"Still waiting after {seconds} seconds")
 
 
+def own_mounts():
+    """What to put before a command so that only it sees what it mounts."""
+    command = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"], check=False).returncode:
+        pytest.skip("This system lets no process mount a file system of its own")
+    return command
+
+
 class Postgres:
     def __init__(self, durable=False):
         self.fsync = f"--fsync={durable}"

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
@@ -18,10 +17,9 @@ from peerassess.accounts.tokens import issue_token
 from peerassess.submissions.models import Draft
 from tests.factories import make_course, make_member
 from tests.services.posting import TOKEN
+from tests.services.servers import own_mounts
 from tests.submissions.files import photo
 from tests.submissions.pages import taking_files
-
-OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
 class Writer:
@@ -69,17 +67,13 @@ def assert_named(site, answers, disk):
 
 
 def test_a_small_disk_fills_up_and_is_emptied_again(one_machine):
-    if subprocess.run(
-        " ".join([*OWN_MOUNTS, "true"]), shell=True, capture_output=True, check=False
-    ).returncode:
-        pytest.skip("This system lets no process mount a file system of its own")
     site, data = one_machine, one_machine.folder / "small"
     site.migrate()
     writer = Writer(site)
     connection.close()
     data.mkdir()
     script = 'mount -t tmpfs -o size=30m small "$1" && cp "$0" "$1" && shift && exec "$@"'
-    site.launcher = [*OWN_MOUNTS, "sh", "-c", script, site.folder / "peerassess.sqlite3", data]
+    site.launcher = [*own_mounts(), "sh", "-c", script, site.folder / "peerassess.sqlite3", data]
     site.environment |= {"PEERASSESS_DATA": str(data), "TMPDIR": str(data)}
     serving = site.serve("--only", "web")
 

@@ -3,6 +3,8 @@ import os
 import re
 import signal
 import socket
+import subprocess
+import sys
 from datetime import timedelta
 from urllib.error import HTTPError
 
@@ -14,7 +16,7 @@ from peerassess.submissions.models import Version
 from tests.factories import make_course, make_user
 from tests.runs.classes import make_class
 from tests.services.observing import hand_in_at
-from tests.services.servers import free_port, wait_for
+from tests.services.servers import free_port, own_mounts, wait_for
 
 
 def test_serve_runs_a_whole_site_and_stops_it(either_site):
@@ -67,6 +69,21 @@ def test_a_taken_port_is_named(one_machine):
         serving = one_machine.launch()
         assert serving.process.wait(300) == 1
     assert serving.output.startswith(f"Error: Cannot listen on 127.0.0.1, port {one_machine.port}")
+
+
+def test_a_timeout_that_would_stop_every_request_is_named(one_machine):
+    one_machine.environment["REQUEST_TIMEOUT"] = "0"
+    serving = one_machine.launch()
+    assert serving.process.wait(300) == 1
+    assert serving.output.startswith("Error: REQUEST_TIMEOUT is a number of seconds")
+
+
+@pytest.mark.parametrize(("quota", "most"), [("max", 8), ("100000", 1)])
+def test_there_is_a_web_process_for_each_core_that_a_container_may_use(quota, most):
+    container = 'mount -t tmpfs limits /sys/fs/cgroup && echo $0 100000 > /sys/fs/cgroup/cpu.max && exec "$@"'
+    ask = "from peerassess.cli.serve import one_for_each_core; print(one_for_each_core())"
+    said = subprocess.check_output([*own_mounts(), "sh", "-c", container, quota, sys.executable, "-c", ask])
+    assert int(said) == min(len(os.sched_getaffinity(0)), most)
 
 
 def test_an_unreachable_database_is_named_without_its_password(one_machine):

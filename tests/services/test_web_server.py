@@ -74,6 +74,11 @@ def test_a_body_may_come_in_chunks_but_not_be_too_large(site):
     assert answer(too_large)[0] == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
 
 
+def test_a_browser_may_bring_many_cookies(site):
+    cookies = "; ".join(f"portal{number}={'x' * 4000}" for number in range(8))
+    assert answer(sent(site, "GET", "/healthz", Cookie=cookies)) == (HTTPStatus.OK, "ok\n")
+
+
 def test_an_endless_query_is_cancelled_and_its_process_goes_on(site):
     process = site.get("/process/")
     with pytest.raises(HTTPError) as failure:

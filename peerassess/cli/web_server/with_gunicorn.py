@@ -16,6 +16,8 @@ from peerassess.cli.web_server.receiving import MAX_CONNECTIONS, SECONDS_OF_SILE
 from peerassess.cli.web_server.request_threads import UPLOAD_TIMEOUT
 from peerassess.processes import end_with_parent
 
+SECONDS_TO_START = 60
+
 
 def web_services(listener: socket.socket, processes: int) -> list[Service]:
     return [Service("web server", f"{__name__}.serve", (listener, processes))]
@@ -42,9 +44,11 @@ class _Gunicorn(BaseApplication):
             "threads": MAX_CONNECTIONS,
             "worker_connections": 2 * MAX_CONNECTIONS,  # The rest are idle ones.
             "keepalive": 75,
-            "timeout": settings.REQUEST_TIMEOUT,  # For a process in which no thread can run at all.
+            # For a process in which no thread can run at all. Starting counts too.
+            "timeout": max(settings.REQUEST_TIMEOUT, SECONDS_TO_START),
             "graceful_timeout": UPLOAD_TIMEOUT,
             "limit_request_line": 8190,
+            "limit_request_field_size": 2**16,  # A university's other sites add their cookies to ours.
             "forwarded_allow_ips": "",  # The settings decide whether to believe a proxy.
             "control_socket_disable": True,
             "logconfig_dict": settings.LOGGING | {"loggers": {"gunicorn.error": {"level": "WARNING"}}},
