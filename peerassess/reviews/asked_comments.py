@@ -61,6 +61,8 @@ def asks_for_comments(review: Review) -> bool:
 
 def asked_comments_of(review: Review) -> dict[Topic, str]:
     """As they stood when it was last finished."""
+    if review.is_unfinished:
+        return {}
     comments = review.comments.filter(anchor__isnull=True).select_related("criterion", "prompt")
     return {topic: each.text for each in comments if (topic := each.criterion or each.prompt)}
 

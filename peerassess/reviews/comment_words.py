@@ -13,6 +13,7 @@ from peerassess.word_count import plain_words
 
 # A shorter comment, such as "Typo" or "Well put", is often right in more than one place.
 MIN_WORDS_OF_A_REPEAT = 3
+COUNTED = ("comment_words", "repeats_comment")
 
 
 def different_words(texts: Iterable[str]) -> int:
@@ -45,7 +46,7 @@ def repeated_among(texts: Iterable[str], elsewhere: Iterable[str]) -> list[str]:
     return list({wording: text for text, wording in worded if wording and counts[wording] > 1}.values())
 
 
-def comments_by_review(reviews: QuerySet[Review]) -> dict[int, list[str]]:
+def comments_by_review(reviews: QuerySet[Review] | list[Review]) -> dict[int, list[str]]:
     """The texts of their comments of every kind."""
     texts: dict[int, list[str]] = defaultdict(list)
     overall = Score.objects.filter(review__in=reviews).exclude(comment="").values_list("review", "comment")
@@ -60,14 +61,18 @@ def finished_by_grader_of(review: Review) -> QuerySet[Review]:
     return _finished().filter(assignment=review.assignment_id, grader=review.grader_id)
 
 
-def recount_or_refuse(review: Review) -> None:
-    """In the transaction that changed its comments. A finished review must keep enough words."""
-    stored = Review.objects.filter(pk=review.pk)
-    held = stored.select_for_update(no_key=True).get()
+def recount_or_refuse(held: Review) -> None:
+    """In the transaction that locked it and changed its comments. A finished one must keep enough words."""
     if held.state == Review.State.FINISHED:
-        held.assignment = review.assignment
-        refuse_too_few_words(held, different_words(comments_by_review(stored)[review.pk]))
-        recount(stored)
+        refuse_too_few_words(held, different_words(comments_by_review([held])[held.pk]))
+        recount_one(held)
+
+
+def recount_one(review: Review) -> None:
+    """What `recount` does for many."""
+    related = list(finished_by_grader_of(review).only(*COUNTED))
+    for each in _recounted(related, comments_by_review(related), {review.pk}):
+        each.save(update_fields=COUNTED)
 
 
 def recount(reviews: QuerySet[Review]) -> None:
@@ -79,10 +84,10 @@ def recount(reviews: QuerySet[Review]) -> None:
         assignment_ids, grader_ids = map(set, zip(*batch, strict=True))
         related = _finished().filter(assignment__in=assignment_ids, grader__in=grader_ids)
         texts, of_grader = comments_by_review(related), defaultdict(list)
-        for review in related.only("assignment", "grader", "comment_words", "repeats_comment"):
+        for review in related.only("assignment", "grader", *COUNTED):
             of_grader[review.assignment_id, review.grader_id].append(review)
         differing = [each for key in batch for each in _recounted(of_grader[key], texts, changed[key])]
-        Review.objects.bulk_update(differing, ["comment_words", "repeats_comment"])
+        Review.objects.bulk_update(differing, COUNTED)
 
 
 def _recounted(reviews: list[Review], texts: dict[int, list[str]], changed: set[int]) -> list[Review]:

@@ -9,14 +9,15 @@ from django.utils.translation import gettext_lazy as _
 
 from peerassess.assignments.marks import Mark
 from peerassess.assignments.models import Assignment, Question
+from peerassess.assignments.timeline import Barrier, Timeline
 from peerassess.courses.models import Membership
 from peerassess.refusals import Refused
 from peerassess.reviews.asked_comments import Topic, asked_comments_of, topics_of
-from peerassess.reviews.barriers import Barrier, barrier
 from peerassess.reviews.comment_words import words_needed
 from peerassess.reviews.models import Review
 from peerassess.reviews.received_ratings import ReceivedRating, ratings_received
 from peerassess.submissions.display import ShownAnswer, answers_for_author, answers_for_peer
+from peerassess.submissions.drafts import work_status_of
 
 State = Review.State
 
@@ -77,23 +78,26 @@ class ReviewView:
     words_needed: int
 
 
-def own_reviews(member: Membership, assignment: Assignment) -> list[OwnReview]:
+def own_reviews(
+    member: Membership, assignment: Assignment, timeline: Timeline | None = None
+) -> list[OwnReview]:
     """In the order in which they were opened, with those still to be opened last."""
     reviews = assignment.reviews.filter(grader=member).order_by(F("opened_at").asc(nulls_last=True), "pk")
-    ratings = ratings_received(member, assignment)
+    ratings = ratings_received(member, assignment, timeline)
     return [OwnReview.of(each, ratings.get(each.public_id)) for each in reviews]
 
 
 def review_view_for(member: Membership, review: Review) -> ReviewView:
     """The work and the marks so far. Whoever gets this may also read the questions' reference answers."""
-    ratings = {} if review.is_unfinished else ratings_received(member, review.assignment)
-    own, closed = OwnReview.of(review, ratings.get(review.public_id)), barrier(member, review.assignment)
+    timeline = work_status_of(member, review.assignment).timeline
+    ratings = {} if review.is_unfinished else ratings_received(member, review.assignment, timeline)
+    own, closed = OwnReview.of(review, ratings.get(review.public_id)), timeline.review_barrier
     refuse_unless_readable(review, closed)
     review.submission.assignment = review.assignment
     shown = (answers_for_author if own.is_self_assessment else answers_for_peer)(review.submission)
     marks = {} if review.is_unfinished else marks_of(review)
     questions = (each.question for each in review.answers)
-    written = {} if review.is_unfinished else asked_comments_of(review)
+    written = asked_comments_of(review)
 
     def to_review(question: Question) -> AnswerToReview:
         asked = dict.fromkeys(topics_of(question, review.assignment), "")

@@ -42,14 +42,14 @@ def save_review_comment(member: Membership, review: Review, answer: Answer, edit
     """Returns the text that is saved. It counts once the review is finished, and from then on at once."""
     begin_reviewing(member, review.assignment)
     with transaction.atomic():
-        lock_review(member, review)
+        held = lock_review(member, review)
         if review.comments.filter(key=edit.key).exclude(answer=answer, anchor__isnull=False).exists():
             raise Conflict(_("Another comment of this review has that id."))
         new = Comment(answer=answer, review=review)
         text = _save(
             review.comments.filter(answer=answer), new, edit, lambda: passages_for_reviewer(review, answer)
         )
-        recount_or_refuse(review)
+        recount_or_refuse(held)
     return text
 
 

@@ -18,13 +18,15 @@ class ReceivedRating:
     replies: tuple[str, ...]
 
 
-def ratings_received(reviewer: Membership, assignment: Assignment) -> dict[str, ReceivedRating]:
-    """By the review's public id. Empty until it is time to show them."""
+def ratings_received(
+    reviewer: Membership, assignment: Assignment, timeline: Timeline | None = None
+) -> dict[str, ReceivedRating]:
+    """By the review's public id. Empty until it is time to show them, by the reviewer's `timeline`."""
+    if not _is_time_to_show(timeline or work_status_of(reviewer, assignment).timeline):
+        return {}
     rated = assignment.reviews.done().filter(grader=reviewer, ratings__isnull=False).distinct()
-    reviews = list(rated.select_related("submission").prefetch_related("ratings"))
-    if reviews and _is_time_to_show(work_status_of(reviewer, assignment).timeline):
-        return {each.public_id: _received(each) for each in reviews}
-    return {}
+    reviews = rated.select_related("submission").prefetch_related("ratings")
+    return {each.public_id: _received(each) for each in reviews}
 
 
 def _is_time_to_show(timeline: Timeline) -> bool:

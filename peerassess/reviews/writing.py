@@ -22,7 +22,7 @@ from peerassess.reviews.comment_words import (
     comments_by_review,
     different_words,
     finished_by_grader_of,
-    recount,
+    recount_one,
     refuse_too_few_words,
     repeated_among,
 )
@@ -86,7 +86,6 @@ def finish_review(
     comments = checked_comments(review, asked or {})
     with transaction.atomic():
         held = lock_review(member, review)
-        held.assignment = review.assignment
         texts = comments_in(review, marks, asked or {})
         refuse_too_few_words(held, different_words(texts))
         if not (texts or any(each.value is not None or each.levels for each in scores)):
@@ -100,7 +99,7 @@ def finish_review(
         now = timezone.now()
         times = {"finished_at": now, "first_finished_at": held.first_finished_at or held.finished_at or now}
         _settle(review, held, state=State.FINISHED, kept_words=kept, **times)
-        recount(Review.objects.filter(pk=review.pk))
+        recount_one(review)
 
 
 def comments_in(review: Review, marks: Mapping[int, Mark], asked: AskedComments) -> list[str]:
@@ -203,6 +202,7 @@ def lock_review(member: Membership, review: Review) -> Review:
         is_own or may_review(grader, review.assignment, held.submission_id)
     ):
         raise Conflict(_("This work is no longer yours to review. That does not count against you."))
+    held.assignment = review.assignment
     return held
 
 

@@ -8,7 +8,7 @@ import time
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from cryptography.fernet import Fernet
@@ -17,6 +17,7 @@ from django.contrib import messages
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
+from django.urls import Resolver404, resolve
 from django.utils.crypto import salted_hmac
 
 FORM_ID = "form-id"
@@ -24,6 +25,8 @@ UNDER_WAY = b"under way"
 # In seconds. After waiting this long, a repeat takes the first for lost and acts by itself.
 PATIENCE = 20
 REDIRECT_KEPT = 600
+
+View = TypeVar("View")
 
 
 class FirstAnswer(msgspec.Struct):
@@ -42,9 +45,19 @@ def same_on_reload(page: HttpResponse) -> HttpResponse:
     return page
 
 
+def repeats_safely(when: Callable[[HttpRequest], bool] = lambda request: True) -> Callable[[View], View]:
+    """For a busy view that acts once by itself. Keeping its answer would cost two more writes."""
+
+    def mark(view: View) -> View:
+        view.repeats_safely = when  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
 def answer_repeats(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[Any], HttpResponse]:
     def respond(request: HttpRequest) -> HttpResponse:
-        if not _is_form_of_a_page(request):
+        if not _is_form_of_a_page(request) or _repeats_safely(request):
             return get_response(request)
         slot, cipher = _slot_and_cipher(request)
         if not cache.add(slot, UNDER_WAY, PATIENCE) and (kept := _awaited(slot)):
@@ -66,6 +79,14 @@ def _is_form_of_a_page(request: Any) -> bool:
     if request.method != "POST" or settings.CSRF_COOKIE_NAME not in request.COOKIES or request.htmx:
         return False
     return request.accepts("text/html") and FORM_ID in request.POST
+
+
+def _repeats_safely(request: HttpRequest) -> bool:
+    try:
+        when = getattr(resolve(request.path_info).func, "repeats_safely", None)
+    except Resolver404:
+        return True
+    return when is not None and when(request)
 
 
 def _slot_and_cipher(request: HttpRequest) -> tuple[str, Fernet]:

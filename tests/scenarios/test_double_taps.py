@@ -6,15 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
 from peerassess.accounts.models import AccountLink, Token, User
+from peerassess.accounts.tasks import delete_expired_cache_rows
 from peerassess.courses.models import Course, PersonalLink
 from peerassess.courses.personal_links import issue_personal_link
 from peerassess.grades.models import Appeal
 from peerassess.reviews.allocation.leases import lease_review
+from peerassess.submissions.models import Version
 from tests.factories import make_assignment, make_member, make_submission, make_user
 from tests.forms import form_data
 from tests.grades.classes import make_class, release
@@ -66,6 +69,41 @@ def test_finishing_a_review(double_tap, course, student, client_of):
     )
     page = double_tap(client, url, form_data(client.get(url), score) | {score: "7"})
     assert text_of(page).count("Your review is saved") == 1
+
+
+def kept_answers():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT count(*) FROM cache")
+        return cursor.fetchone()[0]
+
+
+def test_handing_in_needs_no_kept_answer(double_tap, course, student, client_of):
+    assignment, client = make_assignment(course), client_of(student)
+    url, answer = reverse("work", args=[assignment.public_id]), f"answer-{assignment.questions.get().pk}"
+    for count, text in enumerate(["My answer.", "My better answer."], 1):
+        data = form_data(client.get(url), answer) | {answer: text, "action": "hand-in"}
+        assert double_tap(client, url, data).redirect_chain == [(url, 302)]
+        assert (Version.objects.count(), kept_answers()) == (count, 0)
+    double_tap(client, url, form_data(client.get(url), answer) | {answer: "Only saved.", "action": "save"})
+    assert kept_answers() == 1
+
+
+def test_asking_for_a_review_needs_no_kept_answer(double_tap, course, student, client_of):
+    assignment, client = make_assignment(course, "reviewing"), client_of(student)
+    for author in (student, make_member(course), make_member(course)):
+        make_submission(assignment, author)
+    data = ids_on(client.get(reverse("reviews", args=[assignment.public_id])))
+    page = double_tap(client, reverse("reviews-next", args=[assignment.public_id]), data)
+    address = reverse("reviews-write", args=[assignment.public_id, assignment.reviews.get().public_id])
+    assert (page.redirect_chain, kept_answers()) == ([(address, 302)], 0)
+
+
+def test_only_kept_answers_that_have_expired_are_deleted(db):
+    cache.set("old", True, -5)
+    cache.set("new", True, 60)
+    assert kept_answers() == 2
+    delete_expired_cache_rows()
+    assert (kept_answers(), cache.get("new")) == (1, True)
 
 
 def test_sending_an_appeal(double_tap, course, instructor, client_of):

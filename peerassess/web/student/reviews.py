@@ -13,20 +13,22 @@ from peerassess.courses.models import Membership
 from peerassess.grades.reading import Readable, readable_by
 from peerassess.reviews.access import access_own_review
 from peerassess.reviews.allocation.leases import NothingToReview, lease_review, more_on_offer
-from peerassess.reviews.allocation.quota import progress_for
+from peerassess.reviews.allocation.quota import progress_for, progress_table
 from peerassess.reviews.own_reviews import ReviewStatus, own_reviews
 from peerassess.reviews.practice import examples_to_practise, must_practise, untried_examples
 from peerassess.reviews.writing import begin_self_assessment
-from peerassess.submissions.access import own_submission
 from peerassess.submissions.drafts import work_status_of
+from peerassess.web.repeats import repeats_safely
 from peerassess.web.rules import Request, assignment_page
 
 
 @assignment_page(STUDENTS)
 @require_safe
 def reviews(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
-    timeline, progress = work_status_of(member, assignment).timeline, progress_for(assignment, member)
-    closed, held = timeline.review_barrier, own_reviews(member, assignment)
+    work_status = work_status_of(member, assignment)
+    timeline = work_status.timeline
+    progress = progress_table([assignment], [member], lambda *_: timeline.deadlines)[assignment.pk, member.pk]
+    closed, held = timeline.review_barrier, own_reviews(member, assignment, timeline)
     of_peers = [each for each in held if not each.is_self_assessment]
     under_way = next((each for each in of_peers if each.status == ReviewStatus.UNDER_WAY), None)
     has_unopened = any(each.status == ReviewStatus.UNOPENED for each in of_peers)
@@ -46,12 +48,13 @@ def reviews(request: Request, member: Membership, assignment: Assignment) -> Htt
         "examples": examples,
         "untried": untried,
         "must_practise": untried and must_practise(member, assignment),
-        "has_handed_in": own_submission(member, assignment) is not None,
+        "has_handed_in": work_status.own is not None,
         "self_assessment": next((each for each in held if each.is_self_assessment), None),
     }
     return render(request, "student/reviews/list.html", context)
 
 
+@repeats_safely()
 @assignment_page(STUDENTS)
 @require_POST
 def next_review(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:

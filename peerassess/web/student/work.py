@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -33,19 +33,26 @@ from peerassess.submissions.handing_in import NeedsConfirmation, hand_in, is_las
 from peerassess.submissions.kept_texts import with_answers
 from peerassess.submissions.models import CHANGE_NOTE, MAX_ANSWER_LENGTH, Draft
 from peerassess.web.autosave import autosaved, posted_bases, posted_revision
+from peerassess.web.repeats import repeats_safely
 from peerassess.web.rules import Request, assignment_page
 
 Value = TypeVar("Value")
+HAND_IN_ACTIONS = ("hand-in", "hand-in-anyway")
 
 
+def _is_hand_in_without_files(request: HttpRequest) -> bool:
+    return request.POST.get("action") in HAND_IN_ACTIONS and not request.FILES
+
+
+@repeats_safely(when=_is_hand_in_without_files)
 @assignment_page(STUDENTS)
 @never_cache
 def work(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
     if request.method != "POST":
         return _page(request, member, assignment)
     action = request.POST.get("action")
-    is_hand_in = action in ("hand-in", "hand-in-anyway")
-    if is_hand_in and not request.FILES:
+    is_hand_in = action in HAND_IN_ACTIONS
+    if _is_hand_in_without_files(request):
         with moment_of_hand_in(member, assignment):
             return _hand_in(request, member, assignment)
     refusals, saved, changed = [], None, None
