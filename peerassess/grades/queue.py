@@ -1,13 +1,13 @@
 """The answers that most need a member of staff."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
 from django.db import models
-from django.db.models import Avg, Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
-from django.db.models.functions import Coalesce
+from django.db.models import Avg, Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When, Window
+from django.db.models.functions import Coalesce, RowNumber
 from django.db.models.lookups import LessThan
 from django.utils.translation import gettext_lazy as _
 
@@ -124,26 +124,31 @@ def _reasons(assignment: Assignment, run: Run | None) -> list[When]:
 
 
 def _doubts(assignment: Assignment, run: Run) -> list[When]:
-    def among(results: QuerySet[AnswerResult], reason: QueueReason) -> When:
-        return When(pk__in=results.values("answer"), then=reason)
-
     results = run.answer_results.filter(is_estimate=False, is_staff_scored=False)
     results = results.alias(width=F("high") - F("low"))
-    disputed, wide = [], []
-    for pk, count, mean_width in results.values_list("question").annotate(Count("pk"), mean=Avg("width")):
-        of_question, most = results.filter(question=pk), ceil(count * DOUBTED_SHARE)
-        disputed.append(of_question.filter(spread__gte=DISAGREEMENT).order_by("-spread", "answer")[:most])
-        widest = of_question.filter(width__gt=max(NARROW_INTERVAL, WIDE_INTERVAL * mean_width))
-        wide.append(widest.order_by("-width", "answer")[:most])
+    figures = list(results.values_list("question").annotate(Count("pk"), mean=Avg("width")))
+    most = {pk: ceil(count * DOUBTED_SHARE) for pk, count, _mean in figures}
+    usual = {pk: max(NARROW_INTERVAL, WIDE_INTERVAL * mean) for pk, _count, mean in figures}
+    disputed = _first(results.filter(spread__gte=DISAGREEMENT), "-spread", most)
+    wide = _first(results.filter(width__gt=_by_question(usual)), "-width", most)
     unscored = results.exclude(Exists(StaffScore.objects.filter(answer=OuterRef("answer"))))
-    useful = unscored.filter(answer__in=_markable(assignment)).order_by("-usefulness", "answer")
+    useful = _first(
+        unscored.filter(answer__in=_markable(assignment)), "-usefulness", scores_wanted(assignment)
+    )
     return [
-        *(among(each, QueueReason.DISAGREEMENT) for each in disputed),
-        *(among(each, QueueReason.WIDE) for each in wide),
+        When(pk__in=disputed, then=QueueReason.DISAGREEMENT),
+        When(pk__in=wide, then=QueueReason.WIDE),
         When(submission__public_id__startswith=CHECKED_INITIAL, then=QueueReason.RANDOM),
-        *(
-            among(useful.filter(question=pk)[:wanted], QueueReason.CALIBRATES)
-            for pk, wanted in scores_wanted(assignment).items()
-            if wanted
-        ),
+        When(pk__in=useful, then=QueueReason.CALIBRATES),
     ]
+
+
+def _first(results: QuerySet[AnswerResult], order: str, most: Mapping[int, int]) -> QuerySet[Any]:
+    """The answers of each question's first results, in one subquery however many questions there are."""
+    place = Window(RowNumber(), partition_by="question", order_by=[order, "answer"])
+    return results.alias(place=place).filter(place__lte=_by_question(most)).values("answer")
+
+
+def _by_question(values: Mapping[int, float]) -> Case:
+    cases = (When(question=pk, then=float(value)) for pk, value in values.items())
+    return Case(*cases, default=0.0, output_field=models.FloatField())

@@ -1,4 +1,4 @@
-"""Phrases for the groups that staff have edited. The others keep those by which staff have come to know them."""
+"""Phrases for the groups that staff have edited. The others keep those that staff know them by."""
 
 from collections import Counter, defaultdict
 from hashlib import sha256

@@ -77,9 +77,10 @@ def refresh_if_quick(question: Question) -> None:
     workspace = awaiting_refresh().filter(question=question).select_related("run").first()
     if workspace is None or workspace.run is None or why_unavailable(workspace.run.method):
         return
-    if workspace.arrangement == arrangement_of(workspace) and question.answers.count() <= MOST_IN_A_REQUEST:
-        if KeptVectors(workspace.run, question).file.exists():
-            do_job_now("suggestions", question.pk)
+    if workspace.arrangement != arrangement_of(workspace) or question.answers.count() > MOST_IN_A_REQUEST:
+        return
+    if KeptVectors(workspace.run, question).file.exists():
+        do_job_now("suggestions", question.pk)
 
 
 def work_out_suggestions(attempt: Attempt) -> None:
