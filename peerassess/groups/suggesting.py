@@ -26,6 +26,8 @@ from peerassess.submissions.models import Answer
 
 # For more answers than this, even a refresh from kept vectors is left to a worker.
 MOST_IN_A_REQUEST = 3000
+# The marker's next page gets the first try, since a worker would have to start a process.
+SECONDS_BEFORE_A_WORKER = 1
 
 
 def most_useful_first(question: Question) -> QuerySet[Answer]:
@@ -65,7 +67,7 @@ def request_refresh(question: Question) -> None:
     row = Workspace.objects.filter(question=question, run__isnull=False)
     was_idle = row.filter(refresh_asked_at=None).exists()
     if row.update(refresh_asked_at=timezone.now()) and was_idle:
-        send_job("suggestions", question.pk)
+        send_job("suggestions", question.pk, delay=SECONDS_BEFORE_A_WORKER)
 
 
 def awaiting_refresh() -> QuerySet[Workspace]:

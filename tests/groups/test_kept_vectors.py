@@ -104,3 +104,10 @@ def test_an_open_page_refreshes_without_a_worker_unless_texts_must_be_read(quest
     add_answer(question, "Magic")
     assert poll() == ""
     assert suggesting.awaiting_refresh().exists()
+
+
+def test_a_corrected_suggestion_leads_back_to_a_list_that_follows_it(question, assistant, client_of):
+    teach(assistant, question)
+    address = url("answer", question, answer_of(question, LOST[2]).pk) + "?from=suggestions"
+    page = client_of(assistant).post(address, {f"q{question.pk}-value": 1}, follow=True)
+    assert (page.context["by_hand"], page.context["is_stale"]) == (7, False)

@@ -133,7 +133,7 @@ def test_a_refresh_that_an_erasure_overtakes_stores_nothing(question, assistant,
 def test_an_encoder_that_is_gone_is_reported(question, assistant):
     question.assignment.runs.update(method="withdrawn")
     teach(assistant, question)
-    assert "no encoder “withdrawn”" in Workspace.objects.get().error
+    assert "cannot compare answers with “withdrawn”" in Workspace.objects.get().error
 
 
 def test_two_markers_are_given_different_answers(question, assistant, instructor):

@@ -16,6 +16,7 @@ from peerassess.grades.revision_view import revision_for_staff
 from peerassess.groups.lines import twins_by_score, twins_scored
 from peerassess.groups.overview import overview_of
 from peerassess.groups.scoring import comments_to_reuse, score_by_hand
+from peerassess.groups.suggesting import refresh_if_quick
 from peerassess.groups.training import answers_to_train_on
 from peerassess.submissions.access import access_answer
 from peerassess.submissions.display import answer_for_staff
@@ -54,6 +55,7 @@ def answer_page(
         outcome = score_by_hand(member, answer, form.mark(), twins, replacing=corrected, origin=form.origin())
         common.report(request, outcome)
         if request.GET.get("from") == "suggestions":
+            refresh_if_quick(question)
             return common.to(question, "suggestions")
         if "from" in request.GET:
             return common.to_group(question, overview_of(question).home_of(answer.pk))
