@@ -55,6 +55,7 @@ class Calendar:
 
     def __init__(self, extensions: Iterable[Extension], fixed_teams: Iterable[FixedTeam]) -> None:
         self._fixed = {(each.assignment_id, each.member_id): each.team_id for each in fixed_teams}
+        self._of_class: dict[int, Deadlines] = {}
         self._of_member: dict[tuple[int, int], list[Extension]] = defaultdict(list)
         self._of_team: dict[tuple[int, int | None], list[Extension]] = defaultdict(list)
         self._of_teammates: dict[tuple[int, int | None], list[Extension]] = defaultdict(list)
@@ -91,7 +92,11 @@ class Calendar:
         own, team = (assignment.pk, member.pk), (assignment.pk, self._team_id(assignment.pk, member))
         # A team hands in once, so one member's extension is the whole team's.
         shared = self._of_teammates[team] if assignment.in_teams else []
-        return _extended(assignment, self._of_member[own] + self._of_team[team] + shared)
+        if extensions := self._of_member[own] + self._of_team[team] + shared:
+            return _extended(assignment, extensions)
+        if assignment.pk not in self._of_class:
+            self._of_class[assignment.pk] = class_deadlines(assignment)
+        return self._of_class[assignment.pk]
 
     def _team_id(self, assignment_id: int, member: Membership) -> int | None:
         return self._fixed.get((assignment_id, member.pk), member.team_id)

@@ -12,6 +12,7 @@ from peerassess.fields import MAX_SCORE
 from peerassess.refusals import Refused
 
 MAX_COMMENT_LENGTH = 10_000
+HUNDREDTH = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Mark:
 
 
 def to_hundredths(value: Decimal | float) -> Decimal:
-    return Decimal(str(value)).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    exact = value if isinstance(value, Decimal) else Decimal(str(value))
+    return exact.quantize(HUNDREDTH, ROUND_HALF_UP)
 
 
 def plain_mark(value: Decimal | float, comment: str = "") -> Mark:

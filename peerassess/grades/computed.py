@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db.models import Avg, Count, Exists, F, FloatField, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Cast
@@ -28,6 +29,19 @@ from peerassess.submissions.timing import lateness_by_submission
 
 Members = QuerySet[Membership] | Collection[Membership]
 Cell = tuple[int, int]  # The ids of an assignment and a member.
+
+
+class _RunGrade(NamedTuple):
+    """What a grade needs of an `AnswerResult`. A class has thousands, and models are slow to make."""
+
+    answer_id: int
+    grade: float
+    reviews: int
+    mean: float | None
+    for_text: float
+    for_scale: float
+    is_estimate: bool
+    is_staff_scored: bool
 
 
 def grades_of(assignment: Assignment, members: Members | None = None) -> dict[int, Grade]:
@@ -60,7 +74,7 @@ def grade_table(assignments: Sequence[Assignment], members: Members) -> dict[Cel
         submission_id, reviews = submission_of.get(cell), progress[cell]
         timeline = Timeline(assignment, deadlines, at)
         may_hand_in = timeline.can_hand_in or not timeline.has_opened
-        helpful = helpfulness.get(cell, ReviewerHelpfulness())
+        helpful = helpfulness.get(cell) or ReviewerHelpfulness()
         grade = Grade(
             member_id=student.pk,
             points_possible=to_hundredths(assignment.points),
@@ -96,7 +110,7 @@ def _for_taking_part(grade: Grade, assignment: Assignment) -> Grade:
     return replace(grade, answers=(), credit=credit, accuracy=full, is_accuracy_assumed=False)
 
 
-def explained(result: AnswerResult) -> GradeExplanation | None:
+def explained(result: AnswerResult | _RunGrade) -> GradeExplanation | None:
     """None for an estimate, which no review supports."""
     if result.is_estimate or result.mean is None:
         return None
@@ -111,7 +125,8 @@ def _answer_grades(
 ) -> Callable[[Assignment, int], tuple[QuestionGrade, ...]]:
     """A look-up of a submission's grades, one for each question of its assignment."""
     staff = effective_scores(StaffScore.objects.filter(answer__in=answers))
-    results = {each.answer_id: each for each in AnswerResult.objects.filter(run__in=runs, answer__in=answers)}
+    rows = AnswerResult.objects.filter(run__in=runs, answer__in=answers).values_list(*_RunGrade._fields)
+    results = {row[0]: _RunGrade._make(row) for row in rows}
     questions: dict[int, list[Question]] = defaultdict(list)
     for question in Question.objects.filter(assignment__in=assignments).only(
         "assignment", "weight", "points"

@@ -109,7 +109,7 @@ class Grade:
     def accuracy_weight(self) -> int:
         return 100 - self.helpfulness_weight
 
-    @property
+    @cached_property
     def accuracy_with_helpfulness(self) -> Decimal | None:
         """Their weighted mean, where helpfulness counts."""
         if not self.helpfulness_weight:
@@ -118,7 +118,7 @@ class Grade:
             (self.accuracy_weight, self.accuracy), (self.helpfulness_weight, self.helpfulness)
         )
 
-    @property
+    @cached_property
     def computed_grader(self) -> Decimal | None:
         if self.is_reviewing or not self.reviews_required:
             return None
@@ -130,7 +130,7 @@ class Grade:
         done = min(self.reviews_done, self.reviews_required)
         return to_hundredths(earned * done / self.reviews_required)
 
-    @property
+    @cached_property
     def computed_final(self) -> Decimal | None:
         return _weighted_mean((self.author_weight, self.author), (self.grader_weight, self.grader))
 

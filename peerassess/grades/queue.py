@@ -69,11 +69,6 @@ def waiting(assignment: Assignment, share: QueueFilter = WHOLE) -> QuerySet[Any]
     )
 
 
-def count_by_reason(assignment: Assignment, share: QueueFilter = WHOLE) -> dict[QueueReason, int]:
-    counts = waiting(assignment, share).order_by("reason").values_list("reason").annotate(Count("pk"))
-    return {QueueReason(reason): count for reason, count in counts}
-
-
 def scores_wanted(assignment: Assignment) -> dict[int, int]:
     """By question id, how many more scores by hand would make a tenth of its answers."""
     if assignment.is_feedback_only or not assignment.follows_staff_scale:

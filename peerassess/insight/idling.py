@@ -1,6 +1,6 @@
 """Reviewers who idled in several of the latest assignments."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -72,11 +72,13 @@ def idle_reviewers(course: Course) -> list[IdleReviewer]:
     for cell in Excusal.objects.filter(assignment__in=latest).values_list("assignment", "member"):
         reasons.pop(cell, None)
 
+    times = Counter(member_id for _assignment_id, member_id in reasons)
     found = (
         IdleReviewer(student, [Idling(each, reasons.get((each.pk, student.pk))) for each in latest])
         for student in students
+        if times[student.pk] >= LEAST_TIMES
     )
-    return sorted((each for each in found if each.times >= LEAST_TIMES), key=lambda each: -each.times)
+    return sorted(found, key=lambda each: -each.times)
 
 
 def _silent(reviewing: set[Cell], commenting: set[Cell]) -> Iterator[Cell]:
@@ -99,17 +101,11 @@ def _unfinished(
     assignments: list[Assignment], students: list[Membership], done: dict[Cell, int]
 ) -> Iterator[Cell]:
     """By each student's own quota and deadline."""
-    short = [
-        student
-        for student in students
-        if any(done.get((each.pk, student.pk), 0) < each.reviews_required for each in assignments)
-    ]
     calendar, now = Calendar.of(assignments), clock.now()
-    progress = progress_table(assignments, short, calendar.deadlines)
-    return (
-        (each.pk, student.pk)
-        for each in assignments
-        for student in short
-        if progress[each.pk, student.pk].left
-        and Timeline(each, calendar.deadlines(each, student), now).is_over
-    )
+    for each in assignments:
+        short = [one for one in students if done.get((each.pk, one.pk), 0) < each.reviews_required]
+        progress = progress_table([each], short, calendar.deadlines)
+        for student in short:
+            cell = each.pk, student.pk
+            if progress[cell].left and Timeline(each, calendar.deadlines(each, student), now).is_over:
+                yield cell

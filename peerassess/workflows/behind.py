@@ -61,7 +61,8 @@ def owed_now(
     for assignment in assignments if member_ids else ():
         last = last_timeline(assignment)
         if last.has_opened and (last.can_hand_in or last.reviews_can_still_be_written):
-            found += [behind_in(assignment, task).only(member_ids) for task in tasks]
+            students = assignment.course.members.students().filter(pk__in=member_ids)
+            found += [behind_in(assignment, task, students) for task in tasks]
     return [each for each in found if each.due]
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from peerassess.grades.claims import claim
-from peerassess.grades.queue import QueueFilter, QueueReason, claim_next, count_by_reason, waiting
+from peerassess.grades.queue import QueueFilter, QueueReason, claim_next, waiting
 from peerassess.refusals import Conflict
 from peerassess.reviews.feedback import flag_review
 from tests.factories import make_assignment, make_member, make_review, make_submission
@@ -38,7 +38,7 @@ def test_each_answer_comes_once_with_its_most_urgent_reason(course):
     make_review(group.submissions[6], group.students[0], state="declined")
     flag_review(group.students[7], group.submissions[7].reviews.first(), "Insulting.")
     assert reasons(group.assignment) == [(group.answer(7 - place).pk, place + 1) for place in range(8)]
-    assert count_by_reason(group.assignment) == dict.fromkeys(list(QueueReason)[:8], 1)
+    assert [each.reason for each in waiting(group.assignment)] == list(QueueReason)[:8]
 
 
 def test_only_the_most_doubtful_come_and_scoring_them_brings_no_more(course, assistant):
@@ -56,7 +56,7 @@ def test_staff_scores_make_no_other_interval_look_wide(course):
     group.run.answer_results.update(low=5, high=9)
     for student in (0, 1):
         group.set_result(student, low=7, high=7, is_staff_scored=True)
-    assert QueueReason.WIDE not in count_by_reason(group.assignment)
+    assert not waiting(group.assignment, QueueFilter(reason=QueueReason.WIDE))
 
 
 def test_a_score_settles_everything_but_a_flag(course, assistant):
@@ -133,3 +133,10 @@ def test_racing_assistants_never_get_the_same_answer(course):
     with ThreadPoolExecutor(len(assistants)) as pool:
         taken = [pk for each in pool.map(work, assistants) for pk in each]
     assert len(taken) == len(set(taken)) == 40
+
+
+@pytest.mark.postgresql
+def test_postgresql_does_not_stop_to_compile_its_query(db):
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW jit")
+        assert cursor.fetchone() == ("off",)

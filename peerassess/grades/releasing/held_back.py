@@ -1,14 +1,16 @@
 """The students whom a release has held back, and who have had none since."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
+from peerassess.grades.computed import grades_of
+from peerassess.grades.grade import Grade
 from peerassess.grades.models import Release, ReleasedGrade
 from peerassess.grades.releasing.open_matters import OpenMatter, open_matters
-from peerassess.grades.releasing.preview import ReleasePreview, preview_release
+from peerassess.grades.releasing.preview import preview_among
 
 
 @dataclass(frozen=True)
@@ -17,16 +19,17 @@ class HeldStudent:
     matters: list[OpenMatter]  # As they stand now. With none, they are ready to be released.
 
 
-def held_students(assignment: Assignment, preview: ReleasePreview | None = None) -> list[HeldStudent]:
-    """By name. Pass the class's `preview` if it is at hand."""
+def held_students(assignment: Assignment, grades: Mapping[int, Grade] | None = None) -> list[HeldStudent]:
+    """By name. Pass the class's `grades` if they are at hand."""
     release = assignment.releases.filter(member=None, state=Release.State.FINISHED).order_by("pk").last()
     if not (release and release.held_back):
         return []
-    preview, held = preview or preview_release(assignment), set(release.held_back)
+    grades = grades or grades_of(assignment)
+    preview = preview_among(assignment, {pk: grades[pk] for pk in release.held_back if pk in grades})
     waiting = {
         each.grade.member_id: each.grade
         for each in preview.changes
-        if each.grade.member_id in held and not (each.before and each.before.release_id > release.pk)
+        if not (each.before and each.before.release_id > release.pk)
     }
     return named(waiting, open_matters(assignment, waiting))
 

@@ -1,11 +1,13 @@
 """Making a student's pinned result, which is all that a release shows them, and reading a stored one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast, Coalesce
 from msgspec.structs import replace
 
 from peerassess.assignments.items import ItemRubric
@@ -36,7 +38,13 @@ COMMENT_FIELDS = ("answer", "text", "criterion", "prompt", "anchor")
 
 def results_to_pin(assignment: Assignment, members: Members | None = None) -> dict[int, PinnedResult]:
     """By member id, as a release would pin them now."""
-    grades = grades_of(assignment, members)
+    return results_with(assignment, grades_of(assignment, members), members)
+
+
+def results_with(
+    assignment: Assignment, grades: Mapping[int, Grade], members: Members | list[int] | None
+) -> dict[int, PinnedResult]:
+    """The same, where the `grades` of those members are at hand."""
     work = Authorship.objects.filter(assignment=assignment)
     if members is not None:
         work = work.filter(member__in=members)
@@ -118,7 +126,7 @@ def _answer_ids(grade: Grade) -> list[int]:
     return sorted(answer.answer_id for answer in grade.answers if answer.answer_id)
 
 
-def _accuracy_reasons(assignment: Assignment, members: Members | None) -> dict[int, str]:
+def _accuracy_reasons(assignment: Assignment, members: Members | list[int] | None) -> dict[int, str]:
     """By member id. Only the factorization can give a reviewer several, and then the commonest counts."""
     results = GraderResult.objects.filter(run__in=Run.objects.current_ids([assignment], RunKind.GRADING))
     if members is not None:
@@ -140,11 +148,13 @@ def _reviews(reviews: QuerySet[Review]) -> dict[int | None, list[PinnedReview]]:
 
     marks: dict[int, list[PinnedPeerMark]] = defaultdict(list)
     scores = Score.objects.filter(review__in=reviews).order_by("answer__question__position", "answer")
+    # A class has tens of thousands of scores, and only a few different lists of levels.
+    parsed = cache(msgspec.json.Decoder(tuple[int, ...]).decode)
     for review_id, answer_id, question_id, value, levels, comment in scores.values_list(
-        "review", "answer", "answer__question", "value", "levels", "comment"
+        "review", "answer", "answer__question", "value", Cast("levels", TextField()), "comment"
     ):
         said = tuple(comments.get((review_id, answer_id), ()))
-        marks[review_id].append(PinnedPeerMark(question_id, value, tuple(levels), comment, said))
+        marks[review_id].append(PinnedPeerMark(question_id, value, parsed(levels), comment, said))
 
     pinned: dict[int | None, list[PinnedReview]] = defaultdict(list)
     for pk, submission_id, public_id in reviews.order_by("pk").values_list("pk", "submission", "public_id"):

@@ -1,7 +1,9 @@
 """What a release would do, for the instructor to see first."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
+from operator import attrgetter
 
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
@@ -9,7 +11,7 @@ from peerassess.grades.grade import Grade
 from peerassess.grades.models import ReleasedGrade
 from peerassess.grades.releasing.open_matters import OpenMatter, open_matters
 from peerassess.grades.releasing.pinned import PinnedGrade, PinnedResult
-from peerassess.grades.releasing.pinning import pinned_result, results_to_pin
+from peerassess.grades.releasing.pinning import pinned_result, results_to_pin, results_with
 
 # What a released grade has in columns of its own, beside its result.
 FIGURES = ("author", "grader", "final", "points", "is_excused")
@@ -45,7 +47,24 @@ class ReleasePreview:
 def preview_release(assignment: Assignment, member: Membership | None = None) -> ReleasePreview:
     results = results_to_pin(assignment, [member] if member else None)
     current = assignment.released_grades.current().defer("result")
-    pinned = {each.member_id: each for each in (current.filter(member=member) if member else current)}
+    return _compared(results, current.filter(member=member) if member else current)
+
+
+def preview_among(assignment: Assignment, grades: Mapping[int, Grade]) -> ReleasePreview:
+    """For the students whose `grades` these are. It reads nobody else's feedback."""
+    current = assignment.released_grades.current().defer("result").filter(member__in=list(grades))
+    return _compared(results_with(assignment, grades, list(grades)), current)
+
+
+def count_moved(assignment: Assignment, grades: Mapping[int, Grade]) -> int:
+    """How many of these grades their students do not see. Feedback is not compared."""
+    rows = assignment.released_grades.current().values_list("member", *FIGURES)
+    seen, figures_of = {row[0]: row[1:] for row in rows}, attrgetter(*FIGURES)
+    return sum(seen.get(pk) != figures_of(grade) for pk, grade in grades.items())
+
+
+def _compared(results: dict[int, PinnedResult], current: Iterable[ReleasedGrade]) -> ReleasePreview:
+    pinned = {each.member_id: each for each in current}
     in_doubt = [each.pk for pk, each in pinned.items() if pk in results and each.digest != results[pk].digest]
     outdated = {
         each.member_id

@@ -47,8 +47,15 @@ def webpa_factors(team: Collection[int], ratings: Ratings, cap: int) -> dict[int
     return {member: factor(member) for member in team}
 
 
-def flags_of(member: int, team: Collection[int], ratings: Ratings) -> list[TeammateFlag]:
-    shares = {rater: given[member] for rater, given in _shares(team, ratings).items() if member in given}
+def flags_by_member(team: Collection[int], ratings: Ratings) -> dict[int, list[TeammateFlag]]:
+    shares = _shares(team, ratings)
+    return {member: _flags(member, team, ratings, shares) for member in team}
+
+
+def _flags(
+    member: int, team: Collection[int], ratings: Ratings, all_shares: Mapping[int, Mapping[int, Fraction]]
+) -> list[TeammateFlag]:
+    shares = {rater: given[member] for rater, given in all_shares.items() if member in given}
     by_others = {rater: share for rater, share in shares.items() if rater != member}
     holds = {
         TeammateFlag.FREE_RIDER: mean(by_others.values() or [EQUAL_SHARE]) < FREE_RIDER_SHARE,
@@ -79,7 +86,7 @@ def _is_inflated(member: int, team: Collection[int], ratings: Ratings, raters: C
 
     own, others = ratings[member], [ratings[pk] for pk in raters] or [dict.fromkeys(team, FAIR_RATING)]
     above = own[member] - mean(Fraction(given[member]) for given in others)
-    return min(above, lead(own) - mean(map(lead, others))) >= CLEARLY_MORE
+    return above >= CLEARLY_MORE and lead(own) - mean(map(lead, others)) >= CLEARLY_MORE
 
 
 def _shares(team: Collection[int], ratings: Ratings) -> dict[int, dict[int, Fraction]]:

@@ -14,7 +14,7 @@ from peerassess.assignments.models import Assignment, Excusal
 from peerassess.assignments.timeline import Timeline
 from peerassess.courses.models import Membership, Role
 from peerassess.grades.models import FactorDecision, ReleasedGrade, TeammateRating
-from peerassess.grades.teammates.factors import TeammateFlag, flags_of, is_split, webpa_factors
+from peerassess.grades.teammates.factors import TeammateFlag, flags_by_member, is_split, webpa_factors
 from peerassess.submissions.models import Authorship, Submission
 
 
@@ -65,7 +65,8 @@ class RatedTeam:
 
     @cached_property
     def flags(self) -> dict[int, list[TeammateFlag]]:
-        return {pk: flags_of(pk, self.compared, self.ratings) for pk in self.counted}
+        flags = flags_by_member(self.compared, self.ratings)
+        return {pk: flags.get(pk, []) for pk in self.counted}
 
     @property
     def is_split(self) -> bool:

@@ -93,6 +93,8 @@ def progress_table(
 
     def of(assignment: Assignment, member: Membership) -> ReviewProgress:
         record = records[assignment.pk, member.pk]
+        if record.done >= assignment.reviews_required:
+            return ReviewProgress(assignment.reviews_required, record.done)
         timeline = Timeline(assignment, deadlines_of(assignment, member), now, record.own)
         work = in_reach(assignment.pk, SectionRule.of(assignment, member.section_id))
         if assignment.pk in to_come:

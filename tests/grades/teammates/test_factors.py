@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peerassess.grades.teammates.factors import flags_of, is_split, webpa_factors
+from peerassess.grades.teammates.factors import flags_by_member, is_split, webpa_factors
 
 ROUNDING = Decimal("0.005")
 NO_CAP = 1000
@@ -23,7 +23,7 @@ def factors(rows, cap=NO_CAP):
 
 def flags(rows):
     team = range(len(rows))
-    found = {(member, flag) for member in team for flag in flags_of(member, team, ratings_of(rows))}
+    found = {(member, flag) for member in team for flag in flags_by_member(team, ratings_of(rows))[member]}
     return found | ({"split"} if is_split(team, ratings_of(rows)) else set())
 
 

@@ -15,18 +15,19 @@ from django_stubs_ext import StrOrPromise
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import INSTRUCTORS, STAFF
 from peerassess.courses.models import Membership
-from peerassess.grades.grade import NoGradeReason
+from peerassess.grades.computed import grades_of
+from peerassess.grades.grade import Grade, NoGradeReason
+from peerassess.grades.gradebook import MAX_LIVE_STUDENTS
 from peerassess.grades.overrides import give_zero_for_missing_work
 from peerassess.grades.releasing.held_back import held_students
-from peerassess.grades.releasing.pinned import PinnedGrade
-from peerassess.grades.releasing.preview import preview_release
+from peerassess.grades.releasing.preview import count_moved, preview_among
 from peerassess.grades.releasing.releases import can_release, latest_release
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.runs.pictures import distribution, distribution_chart
 from peerassess.workflows.behind import OwedTask, owed_now
 
-FILTERS: dict[str, tuple[StrOrPromise, Callable[[PinnedGrade], bool]]] = {
+FILTERS: dict[str, tuple[StrOrPromise, Callable[[Grade], bool]]] = {
     "": (_("Everyone"), lambda grade: True),
     "missing": (_("No grade"), lambda grade: grade.final is None and not grade.is_excused),
     "overridden": (_("Overridden"), lambda grade: bool(grade.overrides)),
@@ -36,8 +37,7 @@ FILTERS: dict[str, tuple[StrOrPromise, Callable[[PinnedGrade], bool]]] = {
 
 @assignment_page(STAFF)
 def grades_page(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
-    preview = preview_release(assignment)
-    grades = preview.grades
+    grades = grades_of(assignment)
     finals = [grade.final for grade in grades.values() if grade.final is not None]
     showing = request.GET.get("show", "") if request.GET.get("show") in FILTERS else ""
     passes = FILTERS[showing][1]
@@ -46,10 +46,13 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
     listed = [pk for pk in ids if pk in grades and passes(grades[pk])]
     page, tasks = page_of(request, listed), (OwedTask.HAND_IN, OwedTask.REVIEWS)
     students = Membership.objects.in_bulk(page.object_list)
+    # Comparing a large class's feedback with what was released takes seconds, so the release check does it.
+    is_large = len(grades) > MAX_LIVE_STUDENTS
+    preview = preview_among(assignment, {pk: grades[pk] for pk in page} if is_large else grades)
     changes = {change.grade.member_id: change for change in preview.changes}
     counts = {name: sum(map(test, grades.values())) for name, (label, test) in FILTERS.items()}
     spread = distribution([float(final) for final in finals])
-    held = held_students(assignment, preview)
+    held = held_students(assignment, grades)
     context = {
         "owed": owed_now([assignment], tasks, set(listed)) if showing == "missing" else [],
         "held": held,
@@ -66,7 +69,8 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
         "median": median(finals) if finals else None,
         "mean": sum(finals) / len(finals) if finals else None,
         "absent": sum(grade.missing == NoGradeReason.NOTHING_HANDED_IN for grade in grades.values()),
-        "unreleased": len(changes),
+        "is_large": is_large,
+        "unreleased": count_moved(assignment, grades) if is_large else len(changes),
         "can_release": can_release(assignment),
         "release": latest_release(assignment),
     }

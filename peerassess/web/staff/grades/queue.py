@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 from django.db.models import Q
@@ -14,8 +15,9 @@ from peerassess.courses.models import Membership
 from peerassess.grades.appeals import open_appeals
 from peerassess.grades.claims import claim, release_claims
 from peerassess.grades.models import Claim
-from peerassess.grades.queue import QueueReason, count_by_reason, waiting
+from peerassess.grades.queue import QueueReason, waiting
 from peerassess.submissions.access import access_answer
+from peerassess.submissions.models import Answer
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.grades.queue_session import (
@@ -34,25 +36,31 @@ APPEALS_SHOWN = 10  # The oldest. Deciding one leads to the next.
 def queue(request: Request, member: Membership, assignment: Assignment) -> HttpResponse:
     form = QueueFilterForm(request)
     share = form.share()
-    counts = count_by_reason(assignment, replace(share, reason=None))
-    answers = waiting(assignment, share).select_related("submission", "question").defer("attachment_text")
+    # Finding the reasons is the costly part, so the counts and the list share one query.
+    reasons = dict(waiting(assignment, replace(share, reason=None)).values_list("pk", "reason"))
+    counts = Counter(map(QueueReason, reasons.values()))
+    listed = [pk for pk, reason in reasons.items() if share.reason in (None, reason)]
     if request.GET.get("q"):
         named = searched(request, assignment.submissions.all(), "authors__name", "label")
-        answers = answers.filter(submission__in=named)
-    page = page_of(request, answers.prefetch_related("submission__authors"))
+        found = set(named.values_list("answers", flat=True))
+        listed = [pk for pk in listed if pk in found]
+    page = page_of(request, listed)
+    answers = Answer.objects.select_related("submission", "question").prefetch_related("submission__authors")
+    by_id = answers.defer("attachment_text").in_bulk(list(page))
     claims = Claim.objects.filter(~Q(holder=member), answer__in=list(page), expires_at__gt=timezone.now())
     holders = dict(claims.values_list("answer", "holder__name"))
     appeals = open_appeals(assignment).select_related("member", "answer__question")
     context = {
         "form": form,
         "share": share,
-        "counts": counts,
+        "counts": dict(counts),
         "total": sum(counts.values()),
         "chosen": counts.get(QueueReason(share.reason), 0) if share.reason else sum(counts.values()),
         "page": page,
         "rows": [
-            (answer, QueueReason(answer.reason), byline(request, answer.submission), holders.get(answer.pk))
-            for answer in page
+            (answer, QueueReason(reasons[pk]), byline(request, answer.submission), holders.get(pk))
+            for pk in page
+            if (answer := by_id.get(pk))
         ],
         "appeals": appeals[:APPEALS_SHOWN],
         "appeal_count": appeals.count(),
