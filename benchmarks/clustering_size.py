@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import click
 import numpy as np
-from clustering_speed import made_up_answers
+from made_up_answers import made_up_answers
 from measuring import Cost, gigabytes
 
 HERE = Path(__file__).resolve().parents[1]
