@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # order, or those with one long test would all start last.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo dev quick test lint load
+.PHONY: demo dev quick test lint load pictures
 
 demo: $(VENV)/installed
 	$(BIN)/peerassess demo
@@ -43,6 +43,9 @@ lint: $(VENV)/installed-dev
 
 load: $(VENV)/installed-dev $(VENV)/installed-benchmarks
 	$(BIN)/python -m benchmarks.load
+
+pictures: $(VENV)/installed-dev
+	$(BIN)/python docs/pictures/take.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
