@@ -31,6 +31,11 @@ document.addEventListener("click", ({ target }) => {
   if (document.execCommand("copy")) announce(toast.dataset.copied);
 });
 
+// Without room beside the text, these would stand between it and the button that sends it.
+if (matchMedia("(width < 56rem)").matches) {
+  for (const details of document.querySelectorAll("[data-folds-when-narrow]")) details.open = false;
+}
+
 // A long form may come back with its error out of view.
 const mistake = document.querySelector("main .notice.error, main .errorlist");
 if (mistake && !location.hash) mistake.scrollIntoView({ block: "nearest" });

@@ -92,3 +92,12 @@ def test_assistants_read_the_roster_but_get_no_link_and_change_nothing(course, a
     page = client.get(url("staff-roster", course))
     assert (student.name in text_of(page), course.join_code in page.text) == (True, False)
     assert change(client, course, [student], "drop").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("host", "is_warned"), [("127.0.0.1:8000", True), ("[::1]", True), ("testserver", False)]
+)
+def test_a_join_link_that_no_student_could_open_has_a_warning(course, staff, host, is_warned):
+    page = staff.get(url("staff-roster", course), headers={"host": host})
+
+    assert ("work only on this computer" in text_of(page)) is is_warned

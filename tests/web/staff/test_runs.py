@@ -161,3 +161,13 @@ def test_pages_make_the_same_queries_for_any_class(staff, course):
             assert "Shared wording" in [text_of(staff.get(page)) for page in pages][-1]
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_a_finished_calculation_leads_an_instructor_on_to_the_release(
+    staff, assignment, assistant, client_of
+):
+    run = run_of(assignment)
+    page, release = at("runs-run", assignment, run.pk), at("grades-release", assignment)
+
+    assert f'href="{release}"' in staff.get(page).text
+    assert f'href="{release}"' not in client_of(assistant).get(page).text

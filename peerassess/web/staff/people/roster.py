@@ -1,5 +1,7 @@
 """The list of a course's people, and what can be done to many of them at once."""
 
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
@@ -39,11 +41,13 @@ def roster(request: Request, staff: Membership) -> HttpResponse:
     shown = request.GET.get("show", "") if request.GET.get("show") in LISTS else "students"
     people = people_found(request, course.members.filter(LISTS[shown]))
     counted = LISTS | {"waiting": Q(status=Status.PENDING)}
+    join_link = request.build_absolute_uri(reverse("join", args=[course.join_code]))
     context = {
         "page": page_of(request, people.select_related("section", "team", "user").order_by("name", "pk")),
         "shown": shown,
         "counts": course.members.aggregate(**{name: Count("pk", filter=q) for name, q in counted.items()}),
-        "join_link": request.build_absolute_uri(reverse("join", args=[course.join_code])),
+        "join_link": join_link,
+        "is_local": urlsplit(join_link).hostname in ("localhost", "127.0.0.1", "::1"),
         "mailable": not_yet_mailed(course.members.all()).count() if settings.SENDS_MAIL else 0,
         "can_edit": staff.is_instructor and not course.archived_at,
     }

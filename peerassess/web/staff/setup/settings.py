@@ -85,7 +85,7 @@ def use_published_methods(request: Request, instructor: Membership, assignment: 
 @require_POST
 def publish(request: Request, instructor: Membership, assignment: Assignment) -> HttpResponse:
     setup.publish(instructor, assignment)
-    messages.success(request, _("Published. Students see it from its opening time."))
+    messages.success(request, _("The assignment is published."))
     return redirect("staff-overview", assignment.public_id)
 
 
