@@ -17,6 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 
 FOLDER = Path(__file__).parent
 WIDTH = 1120
+MARGIN = 24
 
 
 @click.command(help=__doc__)
@@ -34,31 +35,38 @@ def main(address: str | None) -> None:
 
 
 def take_staff_pages(page: Page) -> None:
+    follow(page, "Reasoning with Data")
     course = page.url
     follow(page, "New assignment")
-    save(page, "new-assignment", height=640)
+    save(page, "new-assignment", height=680)
     page.goto(course)
     follow(page, "When a model learns too well")
-    save(page, "overview", height=460)
+    save(page, "overview", height=515)
     page.goto(course)
     follow(page, "Correlation and cause", "Grades", "Needs a look")
     save(page, "needs-a-look", height=640)
     page.goto(course)
     follow(page, "What a test can tell you", "Similar answers")
-    save(page, "groups", height=760)
+    save(page, "groups", height=800)
 
 
 def take_student_pages(page: Page) -> None:
     follow(page, "When a model learns too well", "Reviews to write")
     page.get_by_role("button", name=re.compile("^Start")).first.click()
     page.get_by_role("button", name="Finish review").wait_for()
-    save(page, "review", height=640)
+    for level in page.get_by_role("radio", name=re.compile("^Weak")).all():
+        level.check()
+    page.locator(".viewer-side textarea").last.fill(
+        "Would more training help on new data? Say why it fails there."
+    )
+    page.get_by_text("Draft saved").wait_for()
+    save(page, "review", height=820)
     page.goto("/")
     follow(page, "What a test can tell you", "Grade and feedback")
-    save(page, "result", height=640)
+    save(page, "result", height=790)
     page.goto("/")
     follow(page, "Should lectures be recorded?", "Your feedback")
-    save(page, "feedback", height=700)
+    save(page, "feedback", height=680, start="h2:text('Your work and its feedback')")
 
 
 def follow(page: Page, *names: str) -> None:
@@ -67,11 +75,11 @@ def follow(page: Page, *names: str) -> None:
             page.get_by_role("link", name=re.compile(rf"^{re.escape(name)}\s*\d*$")).first.click()
 
 
-def save(page: Page, name: str, *, height: int) -> None:
-    """The top of the page, below the bars of the site and of the demo, in few colours to keep it small."""
+def save(page: Page, name: str, *, height: int, start: str = "h1") -> None:
+    """The page from the element `start` down, in few colours to keep the file small."""
     page.mouse.move(0, 0)
     page.wait_for_load_state("networkidle")
-    top = page.evaluate("document.querySelector('main').getBoundingClientRect().top + scrollY")
+    top = page.locator(start).first.evaluate("start => start.getBoundingClientRect().top + scrollY") - MARGIN
     shot = page.screenshot(full_page=True, clip={"x": 0, "y": top, "width": WIDTH, "height": height})
     picture = Image.open(BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
     picture.save(FOLDER / f"{name}.png", optimize=True)
