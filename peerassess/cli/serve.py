@@ -72,7 +72,7 @@ def run_site(
             _follow_address(host, port)
         if "worker" in roles:
             services.append(Service("worker for runs", f"{SERVICES}.worker", ("runs", runs)))
-            services.append(Service("worker for short tasks", f"{SERVICES}.worker", ("chores", 4)))
+            services.append(Service("worker for short tasks", f"{SERVICES}.worker", ("chores", 5)))
         if "scheduler" in roles:
             services.append(Service("scheduler", f"{SERVICES}.scheduler"))
 

@@ -24,7 +24,7 @@ from peerassess.cli.web_server.receiving import BYTES_IN_MEMORY, answer_with_fai
 
 logger = logging.getLogger(__name__)
 
-# Each thread may need a connection to the database. PostgreSQL allows 100, and the workers need about 15.
+# Each thread may need a connection to the database. PostgreSQL allows 100, and the workers need about 20.
 THREADS_IN_ALL = 64
 MOST_THREADS = 8
 UPLOAD_TIMEOUT = 600  # In seconds. Cleaning a single recording may take 240.
