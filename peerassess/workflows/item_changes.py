@@ -127,7 +127,7 @@ def _change(
     row = item or question
     if not (after := _differences(row, fields)):
         return None
-    scores = scores_using(question, item and item.pk)
+    scores = scores_using(question, item.pk if item else None)
     if not use_of(scores).is_open_to(staff):
         raise Refused(_("That would change an instructor’s scores, so only an instructor can do it."))
 

@@ -155,7 +155,7 @@ def undo_change(
 def _editor(
     request: Request, question: Question, form: forms.BaseForm, item: RubricItem | None = None
 ) -> HttpResponse:
-    use = item_changes.use_of(scores_using(question, item and item.pk))
+    use = item_changes.use_of(scores_using(question, item.pk if item else None))
     context = {
         "question": question,
         "item": item,

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from peerassess.assignments.models import Assignment, Question
+from peerassess.assignments.models import Assignment, Criterion, Question, RubricItem
 from peerassess.courses.access import STAFF
 from peerassess.courses.models import Membership
 from peerassess.insight.criteria import CriterionInsight, criteria_of
@@ -22,8 +22,11 @@ HARDEST = 5
 @assignment_page(STAFF)
 def insight(request: Request, staff: Membership, assignment: Assignment) -> HttpResponse:
     criteria, items = criteria_of([assignment]), items_of(assignment)
-    failed = [(each.overall.low_share, each.criterion) for each in criteria]
-    hardest = sorted([*failed, *((each.failed_share, each.item) for each in items)], key=lambda row: -row[0])
+    hardest: list[tuple[float, Criterion | RubricItem]] = [
+        *((each.overall.low_share, each.criterion) for each in criteria),
+        *((each.failed_share, each.item) for each in items),
+    ]
+    hardest.sort(key=lambda row: -row[0])
     questions = list(assignment.questions.filter(pk__in={part.question_id for _share, part in hardest}))
     context: dict[str, Any] = {
         "questions": questions,
