@@ -13,7 +13,7 @@ MAX_STEPS = 2_000_000  # Comparisons of a line or word. What is left after them 
 CONTEXT = 150  # Characters that are shown on either side of a change.
 
 
-class Edit(StrEnum):
+class StretchKind(StrEnum):
     KEPT = "kept"
     REMOVED = "removed"
     ADDED = "added"
@@ -22,7 +22,7 @@ class Edit(StrEnum):
 
 @dataclass(frozen=True)
 class TextStretch:
-    edit: Edit
+    edit: StretchKind
     text: str
 
 
@@ -53,13 +53,17 @@ class _Comparer:
         old, new = f"{before}\n".splitlines(keepends=True), f"{after}\n".splitlines(keepends=True)
         for removed, added, kept in self._passages(old, new):
             yield from self._by_word(removed, added)
-            yield TextStretch(Edit.KEPT, kept)
+            yield TextStretch(StretchKind.KEPT, kept)
 
     def _by_word(self, before: str, after: str) -> Iterator[TextStretch]:
         can_compare = before and after and self.steps >= 0
         passages = self._passages(WORDS.findall(before), WORDS.findall(after)) if can_compare else None
         for removed, added, kept in passages or [(before, after, "")]:
-            yield from map(TextStretch, (Edit.REMOVED, Edit.ADDED, Edit.KEPT), (removed, added, kept))
+            yield from map(
+                TextStretch,
+                (StretchKind.REMOVED, StretchKind.ADDED, StretchKind.KEPT),
+                (removed, added, kept),
+            )
 
     def _passages(self, old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """What was removed, what was added in its place, and what was kept after that."""
@@ -93,12 +97,12 @@ class _Comparer:
 
 def _shortened(stretches: list[TextStretch]) -> Iterator[TextStretch]:
     for place, stretch in enumerate(stretches):
-        if stretch.edit != Edit.KEPT or len(stretch.text) <= 4 * CONTEXT:
+        if stretch.edit != StretchKind.KEPT or len(stretch.text) <= 4 * CONTEXT:
             yield stretch
             continue
         head, tail = stretch.text[:CONTEXT], stretch.text[-CONTEXT:]
         if place:
-            yield TextStretch(Edit.KEPT, head.rpartition(" ")[0] or head)
-        yield TextStretch(Edit.SKIPPED, "")
+            yield TextStretch(StretchKind.KEPT, head.rpartition(" ")[0] or head)
+        yield TextStretch(StretchKind.SKIPPED, "")
         if place < len(stretches) - 1:
-            yield TextStretch(Edit.KEPT, tail.partition(" ")[2] or tail)
+            yield TextStretch(StretchKind.KEPT, tail.partition(" ")[2] or tail)

@@ -3,11 +3,11 @@
 from rest_framework import serializers
 
 from peerassess.api.fields import AttachmentSerializer, IdField, Shape
-from peerassess.text_changes import Edit
+from peerassess.text_changes import StretchKind
 
 
 class TextStretchSerializer(Shape):
-    edit = serializers.ChoiceField([each.value for each in Edit])
+    edit = serializers.ChoiceField([each.value for each in StretchKind])
     text = serializers.CharField(help_text="Empty where a long stretch that was kept is skipped.")
 
 

@@ -30,11 +30,15 @@ def to_hundredths(value: Decimal | float) -> Decimal:
     return exact.quantize(HUNDREDTH, ROUND_HALF_UP)
 
 
-def plain_mark(value: Decimal | float, comment: str = "") -> Mark:
+def checked_score(value: Decimal | float) -> Decimal:
     number = Decimal(str(value))
     if not number.is_finite() or not 0 <= number <= MAX_SCORE:
         raise Refused(_("A score must be a number from 0 to 10, and %(value)s is not.") % {"value": value})
-    return Mark(to_hundredths(number), comment=checked_comment(comment))
+    return to_hundredths(number)
+
+
+def plain_mark(value: Decimal | float, comment: str = "") -> Mark:
+    return Mark(checked_score(value), comment=checked_comment(comment))
 
 
 def rubric_mark(question: Question, level_ids: Iterable[int], comment: str = "") -> Mark:

@@ -19,6 +19,7 @@ from peerassess.grades.ratings import rate_review, reply_to_review
 from peerassess.grades.releasing.preview import preview_release
 from peerassess.grades.releasing.releases import release_grades
 from peerassess.reviews.allocation.leases import lease_review
+from peerassess.reviews.asked_comments import topics_of
 from peerassess.reviews.models import Rating, Review
 from peerassess.reviews.writing import finish_review
 from peerassess.submissions.attachments import attach
@@ -145,7 +146,7 @@ class EssayWithRevision:
             self.random.choice(not_yet_said(review, each))
             for each in (self.script.praise, self.script.advice)
         ]
-        asked = dict(zip(question.comment_prompts.all(), said, strict=True))
+        asked = dict(zip(topics_of(question, review.assignment), said, strict=True))
         mark = mark_near(question, student.judge(essay.worth, self.random), self.random)
         finish_review(student.member, review, {question.pk: mark}, asked=asked)
 

@@ -13,6 +13,7 @@ from peerassess.demo.plans import Step, TermCalendar
 from peerassess.demo.writing_script import ProjectScript, ScriptedText
 from peerassess.grades.teammates.rating import rate_teammates
 from peerassess.reviews.allocation.leases import lease_review
+from peerassess.reviews.asked_comments import topics_of
 from peerassess.reviews.writing import finish_review
 from peerassess.submissions.handing_in import hand_in
 from peerassess.workflows.purposes import PURPOSES, start_assignment
@@ -82,7 +83,7 @@ class TeamProject:
                 self.random.choice(not_yet_said(review, each))
                 for each in (self.script.praise, self.script.advice)
             ]
-            asked = dict(zip(question.comment_prompts.all(), said, strict=True))
+            asked = dict(zip(topics_of(question, review.assignment), said, strict=True))
             mark = mark_near(question, student.judge(proposal.worth, self.random), self.random)
             finish_review(student.member, review, {question.pk: mark}, asked=asked)
 

@@ -33,6 +33,7 @@ def helpfulness_table(assignments: Sequence[Assignment]) -> dict[tuple[int, int]
     ratings: dict[int, dict[int, float]] = defaultdict(dict)
     counted = Rating.objects.filter(review__in=reviews, counted_helpfulness__isnull=False)
     for review_id, author_id, level in counted.values_list("review", "author", "counted_helpfulness"):
+        assert level is not None
         ratings[review_id][author_id] = POINTS[level]
 
     written: dict[int, list[RatedReview[int]]] = defaultdict(list)

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from peerassess.assignments.marks import plain_mark
+from peerassess.assignments.marks import checked_score
 from peerassess.assignments.models import Assignment, Excusal
 from peerassess.batches import BATCH_SIZE, upsert
 from peerassess.courses import log
@@ -44,7 +44,7 @@ def override_grade(
         raise Refused(_("Nobody reviews in this assignment, so it has no grade as reviewer."))
     grades = grades_of(assignment, sharing(assignment, student, component))
     before = {member_id: _replaced(grade, component) for member_id, grade in grades.items()}
-    _override(instructor, assignment, before, component, plain_mark(value).value, written(reason))
+    _override(instructor, assignment, before, component, checked_score(value), written(reason))
 
 
 @transaction.atomic

@@ -78,7 +78,7 @@ def listed_comments(review_ids: Collection[int], *, quotes: bool = False) -> dic
         "review", "answer", "criterion__title", "prompt__text", "anchor", "text"
     ):
         kind = "criterion" if criterion else "prompt" if prompt else "passage"
-        on_answer[pk, answer_id].append((kind, criterion or prompt or name(answer_id, anchor), text))
+        on_answer[pk, answer_id].append((kind, criterion or prompt or name(answer_id, anchor or {}), text))
 
     listed: dict[int, list[ListedComment]] = defaultdict(list)
     scores = Score.objects.filter(review__in=review_ids).order_by("answer__question__position", "answer")

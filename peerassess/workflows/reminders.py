@@ -135,7 +135,8 @@ def _may_have_news(assignment: Assignment) -> bool:
 
 
 def _about_teammates(assignment: Assignment) -> list[Reminder]:
-    now, due = timezone.now(), {}
+    now = timezone.now()
+    due: dict[int, tuple[str, datetime]] = {}
     for team in rated_teams([assignment]):
         is_news = now < team.work.final_at + NOTICE
         if team.is_open and team.work.final_at <= now and (is_news or now >= team.closes_at - NOTICE):

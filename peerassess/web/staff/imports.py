@@ -22,7 +22,7 @@ from peerassess.lms.transfers.taking_back import can_be_taken_back, preview_taki
 from peerassess.refusals import Refused
 from peerassess.web.forms import posted, refusals_on
 from peerassess.web.rules import Request, assignment_page, course_page
-from peerassess.web.staff.transfer_forms import ROLE_LABELS, RevisionForm, RosterForm, WorkForm
+from peerassess.web.staff.transfer_forms import ROLE_LABELS, ImportChoicesForm, RosterForm, WorkForm
 
 COUNTED = {
     "students": gettext_lazy("Students"),
@@ -97,7 +97,7 @@ def show_import(request: Request, member: Membership, import_id: int) -> HttpRes
     if request.POST.get("fingerprint", "") not in ("", transfer.report.get("fingerprint")):
         messages.warning(request, _("The files were checked again in another tab. This is the new preview."))
         return _to(member, transfer)
-    form = RevisionForm(posted(request), transfer)
+    form = ImportChoicesForm(posted(request), transfer)
     if form.is_valid():
         if set(form.changed_data) - {"fingerprint"} or "confirm" not in request.POST:
             imports.revise_import(transfer, **form.choices())
@@ -157,7 +157,7 @@ def waiting(request: Request, transfer: Transfer) -> HttpResponse:
     return render(request, template, {"transfer": transfer, "percent": percent_done("transfer", transfer.pk)})
 
 
-def _shown(file: dict[str, Any], form: RevisionForm) -> dict[str, Any]:
+def _shown(file: dict[str, Any], form: ImportChoicesForm) -> dict[str, Any]:
     sample = file.get("sample", [])
     fields = [name for name in ROLE_LABELS if any(row.get(name, "") != "" for row in sample)]
     return file | {

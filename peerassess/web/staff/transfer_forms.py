@@ -130,7 +130,7 @@ class WorkForm(UploadForm):
         return [(self[kind], self[f"{kind}_text"]) for kind in self.kinds]
 
 
-class RevisionForm(forms.Form):
+class ImportChoicesForm(forms.Form):
     """What an instructor can say about files that have been read."""
 
     max_score = max_score_field()

@@ -6,14 +6,14 @@ from django.utils.safestring import SafeString
 
 from peerassess.assignments.models import Question
 from peerassess.grades.revision_view import RevisedAnswer, RevisionView
-from peerassess.text_changes import Edit, TextChanges
+from peerassess.text_changes import StretchKind, TextChanges
 
 register = template.Library()
 MARKUP = {
-    Edit.KEPT: "{}",
-    Edit.REMOVED: "<del>{}</del>",
-    Edit.ADDED: "<ins>{}</ins>",
-    Edit.SKIPPED: '<span class="skipped">⋯{}</span>',
+    StretchKind.KEPT: "{}",
+    StretchKind.REMOVED: "<del>{}</del>",
+    StretchKind.ADDED: "<ins>{}</ins>",
+    StretchKind.SKIPPED: '<span class="skipped">⋯{}</span>',
 }
 
 
