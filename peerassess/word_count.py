@@ -23,7 +23,9 @@ def count_words(text: str) -> int:
 
 def plain_words(text: str) -> list[str]:
     """The words that `count_words` counts, in a form that is the same for "Good!", "*good*" and "GOOD"."""
-    words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    # Split first: NFKC makes a Chinese comma an ordinary one, which parts no words.
+    typed = WORD.findall(unicodedata.normalize("NFC", text))
+    words = (unicodedata.normalize("NFKC", word).casefold() for word in typed)
     return [word if word.isalnum() else _bare(word) for word in words if LETTER_OR_DIGIT.search(word)]
 
 

@@ -8,7 +8,7 @@ const word = new RegExp(pattern, "gu");
 const form = note.closest("form");
 
 function plainWords(text) {
-  const found = text.normalize("NFKC").toLowerCase().match(word) ?? [];
+  const found = (text.normalize("NFC").match(word) ?? []).map((each) => each.normalize("NFKC").toLowerCase());
   return found.filter((each) => /[\p{L}\p{N}]/u.test(each)).map((each) => each.replace(/[^\p{L}\p{M}\p{N}]/gu, ""));
 }
 

@@ -65,6 +65,9 @@ class Reviewer:
         (["It's well-argued", "its ＷＥＬＬ-argued"], 2),
         (["论点很清楚，例子很好"], 8),
         (["काम कम"], 2),
+        (["ดีมาก เขียนดี"], 8),
+        (["用Python，Java（或C）写 the Python code"], 8),
+        (["が", "か\u3099"], 1),
     ],
 )
 def test_different_words(texts, words):
