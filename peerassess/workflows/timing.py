@@ -16,6 +16,7 @@ from peerassess.courses import log
 from peerassess.courses.models import Membership, Team
 from peerassess.grades.releasing.automatic import forget_release_date
 from peerassess.refusals import Refused
+from peerassess.reviews.allocation.ahead_of_class import reopen_early_work
 from peerassess.reviews.allocation.holding_back import drop_needless_holds
 from peerassess.submissions.timing import sync_final_at
 from peerassess.workflows.setup import change_settings
@@ -40,6 +41,8 @@ def change_assignment(instructor: Membership, assignment: Assignment, **settings
                 length = getattr(extension, name).astimezone(zone) - old.astimezone(zone)
                 setattr(extension, name, new.astimezone(zone) + length)
             Extension.objects.bulk_update(extensions, [name], BATCH_SIZE)
+    if before.is_feedback_only and not changed.is_feedback_only:
+        reopen_early_work(changed)
     _follow_dates(changed)
     return changed
 

@@ -21,6 +21,7 @@ from tests.api.clients import Caller, error_of
 from tests.factories import make_assignment, make_member, make_students, make_submission, serial
 from tests.forms import form_data
 from tests.pages import text_of
+from tests.reviews.commenting import on_words, staff_comment
 from tests.reviews.pages import ask, url
 from tests.submissions.pages import after, autosave, hand_in
 
@@ -217,6 +218,65 @@ def test_the_mode_changes_only_until_someone_has_reviewed_or_scored(course, inst
     round_.do(instructor, "change_assignment", {"mode": "staff"})
     round_.do(instructor, "score_answer", {"value": 5}, answer_id=round_.question.answers.first().pk)
     assert "Grading has begun" in round_.send(instructor, "change_assignment", {"mode": "feedback"}).text
+
+
+@pytest.mark.parametrize("mode", ["peers", "staff"])
+def test_work_that_was_made_final_early_opens_again_if_it_is_to_be_graded(course, instructor, mode):
+    round_ = Round(course, 2, "submitting")
+    early, commented_on = round_.students
+    round_.finish_early(early)
+    assert not round_.review(early)
+    round_.finish_early(commented_on)
+    answer = round_.question.answers.get(submission__authors=commented_on)
+    staff_comment(instructor, answer, "Which?", on_words("essay"))
+    round_.do(instructor, "change_assignment", {"mode": mode})
+    assert [round_.do(each, "get_standing")["can_hand_in"] for each in round_.students] == [True, False]
+    round_.do(early, "hand_in", {"answers": [{"question": round_.question.pk, "text": "A better essay."}]})
+
+
+def test_a_script_runs_a_round_with_no_rubric_no_points_and_no_release(course, instructor):
+    teacher, students, now = Caller(instructor), make_students(course, 2), timezone.now()
+    dates = {"opens_at": now, "submit_by": now + timedelta(days=1), "review_by": now + timedelta(days=2)}
+    body = {"title": "Draft", "mode": "feedback", "min_comment_words": 6, "reviews_required": 1} | dates
+    ids = {"assignment_id": teacher.do("create_assignment", body, course_id=course.public_id)["id"]}
+    question = teacher.do("add_question", {"title": "Essay"}, **ids)["id"]
+    teacher.do("publish_assignment", **ids)
+    callers = list(map(Caller, students))
+    for each in callers:
+        each.do("hand_in", {"answers": [{"question": question, "text": "My essay."}]}, **ids)
+
+    def review(caller, comment):
+        review_id = caller.do("start_review", {}, **ids)["review"]["id"]
+        marks = [{"question": question, "comment": comment}]
+        return caller.send("finish_review", {"marks": marks}, review_id=review_id, **ids).status_code
+
+    with after(dates["submit_by"]):
+        assert [
+            review(callers[0], each) for each in ("好好好好好好好", "论点 is 很好", "论点 is 很清楚")
+        ] == [400, 400, 200]
+        assert error_of(callers[1].send("get_result", **ids)) == (404, "not_found")
+        assert review(callers[1], "เขียนได้ชัดเจน") == 200
+        result = callers[1].do("get_result", **ids)
+    (mark,) = result["reviews"][0]["marks"]
+    assert (result["grade"], mark["value"], mark["comment"]) == (None, None, "论点 is 很清楚")
+    address = f"/api/v1/assignments/{ids['assignment_id']}/revision/"
+    for kind, nothing in [("application/json", ""), ("application/json", "{}"), ("text/plain", "")]:
+        made = teacher.generic("POST", address, nothing, kind).json()
+        assert (made["revises"], made["phase"], made["min_comment_words"]) == (
+            ids["assignment_id"],
+            "draft",
+            6,
+        )
+
+
+def test_a_script_reads_the_credit_of_someone_who_only_reviewed(course):
+    round_ = Round(course, 2, gives_credit=True, points=5, grader_weight=40)
+    reviewer = make_member(course)
+    assert round_.review(reviewer)
+    assert round_.send(reviewer, "get_result").status_code == 404
+    assert round_.review(reviewer)
+    result = round_.do(reviewer, "get_result")
+    assert (result["grade"]["points"], result["reviews"]) == (2, [])
 
 
 def test_work_is_made_final_on_the_page_and_is_then_frozen(course, student, client_of):

@@ -23,6 +23,7 @@ from peerassess.grades import appeals, ratings
 from peerassess.grades.access import access_readable_review
 from peerassess.grades.credit import credit_of
 from peerassess.grades.models import Appeal
+from peerassess.grades.reading import Readable, readable_by
 from peerassess.grades.releasing.results import ReleasedResult, result_for
 from peerassess.grades.work_with_feedback import work_with_feedback
 from peerassess.reviews import feedback
@@ -128,13 +129,15 @@ def get_result(student: Membership, assignment: Assignment) -> ReleasedResult | 
     """
     if not assignment.is_feedback_only and (result := result_for(assignment, student)):
         return result
-    if not (work := work_with_feedback(student, assignment)):
+    work, credit = work_with_feedback(student, assignment), credit_of(student, assignment)
+    # Reviews earn credit even for someone who handed in nothing.
+    if not (work or (credit and readable_by(student, assignment) == Readable.FEEDBACK)):
         raise Http404
     rate_by = ratings.rating_deadline(student, assignment)
     return {
-        "grade": credit_of(student, assignment),
-        "answers": work.answers,
-        "reviews": work.reviews,
+        "grade": credit,
+        "answers": work.answers if work else [],
+        "reviews": work.reviews if work else [],
         "rate_by": rate_by,
         "given_scores": [],
         "appeals": [],

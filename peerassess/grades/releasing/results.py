@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
+import msgspec
 from msgspec import UNSET, structs
 
 from peerassess.assignments.marks import Mark
@@ -61,6 +62,8 @@ def result_for(assignment: Assignment, student: Membership) -> ReleasedResult | 
     if released is None:
         return None
     result = pinned_result(released)
+    if assignment.is_feedback_only:  # Only credit is released. Comments are earned by reviewing.
+        result = msgspec.structs.replace(result, reviews=(), staff_comments=())
     questions = assignment.questions.prefetch_related("criteria__levels", "comment_prompts").in_bulk()
     reader = CommentReader(result.grade.submission_id)
     own = Score.objects.filter(

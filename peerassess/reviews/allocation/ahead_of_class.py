@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,7 @@ from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.allocation.eligibility import SectionRule, barred_work
 from peerassess.reviews.allocation.holding_back import drop_needless_holds
 from peerassess.reviews.allocation.leases import more_on_offer
+from peerassess.reviews.models import Comment
 from peerassess.submissions import drafts
 
 
@@ -39,6 +41,13 @@ def make_final(member: Membership, assignment: Assignment, receipt: str | None =
     now = timezone.now()
     assignment.submissions.filter(pk=own.pk, frozen_at=None).update(final_at=now, frozen_at=now)
     drop_needless_holds(assignment)
+
+
+def reopen_early_work(assignment: Assignment) -> None:
+    """For a round that is to have grades after all: nobody made their work final for those."""
+    commented = Comment.objects.filter(answer__question__assignment=assignment).values("answer__submission")
+    early = assignment.submissions.filter(frozen_at=F("final_at"), is_imported=False)
+    early.exclude(pk__in=commented).update(frozen_at=None, reviewing_since=None)
 
 
 def has_work_to_review(member: Membership, assignment: Assignment) -> bool:
