@@ -78,8 +78,8 @@ def _view(
         for pk, to in earlier.questions.items()
         if pk in now and to in before and only in (None, pk)
     ]
-    feedback = _feedback_on(earlier.submission, with_staff) if with_comments else {}
     assignment_id, hiding = submission.assignment.public_id, names if masked else None
+    feedback = _feedback_on(earlier.submission, with_staff, hiding) if with_comments else {}
     answers = (
         RevisedAnswer(
             new.question_id,
@@ -104,10 +104,12 @@ def _all_text(answer: Answer, names: Names) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _feedback_on(submission: Submission, with_staff: bool) -> dict[int, AnswerWithFeedback]:
+def _feedback_on(
+    submission: Submission, with_staff: bool, hiding: Names | None
+) -> dict[int, AnswerWithFeedback]:
     """By question id."""
     author = Membership.objects.filter(authorships__submission=submission).earliest("pk")
-    work = current_work(author, submission.assignment, with_scores=with_staff)
+    work = current_work(author, submission.assignment, with_scores=with_staff, hiding=hiding)
     return {each.question.pk: each for each in work.answers} if work else {}
 
 
@@ -128,5 +130,5 @@ def _comments(feedback: AnswerWithFeedback | None) -> list[EarlierComment]:
 
 
 def _masked(comment: EarlierComment, names: Names) -> EarlierComment:
-    """A comment may have guessed its author, and a quote is of the text as its author reads it."""
-    return replace(comment, text=names.mask(comment.text), quote=names.mask(comment.quote))
+    """A comment may have guessed its author."""
+    return replace(comment, text=names.mask(comment.text))

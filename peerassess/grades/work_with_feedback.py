@@ -25,6 +25,7 @@ from peerassess.reviews.margins import (
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.display import ShownAnswer, answers_for_author
 from peerassess.submissions.models import Submission
+from peerassess.submissions.names import Names
 
 
 @dataclass(frozen=True)
@@ -146,14 +147,17 @@ def released_work(assignment: Assignment, result: ReleasedResult) -> WorkWithFee
     return WorkWithFeedback(answers, result.reviews)
 
 
-def current_work(author: Membership, assignment: Assignment, *, with_scores: bool) -> WorkWithFeedback | None:
+def current_work(
+    author: Membership, assignment: Assignment, *, with_scores: bool, hiding: Names | None = None
+) -> WorkWithFeedback | None:
     """With the feedback as it stands, whether or not they may read it yet.
 
     Without scores it has only the reviewers' words: no value, no level and nothing from staff.
+    `hiding` are the names that the comments' passages do not have.
     """
     if (submission := own_submission(author, assignment)) is None:
         return None
-    reviews = feedback_for(author, assignment)
+    reviews = feedback_for(author, assignment, hiding)
     if not with_scores:
         reviews = list(map(_without_scores, reviews))
     shown = answers_for_author(submission)
@@ -162,12 +166,14 @@ def current_work(author: Membership, assignment: Assignment, *, with_scores: boo
         for question in assignment.questions.prefetch_related("criteria__levels", "comment_prompts")
         if question.pk in shown
     ]
-    return WorkWithFeedback(_with_staff(submission, answers) if with_scores else answers, reviews)
+    return WorkWithFeedback(_with_staff(submission, answers, hiding) if with_scores else answers, reviews)
 
 
-def _with_staff(submission: Submission, answers: list[AnswerWithFeedback]) -> list[AnswerWithFeedback]:
+def _with_staff(
+    submission: Submission, answers: list[AnswerWithFeedback], hiding: Names | None
+) -> list[AnswerWithFeedback]:
     feedback, comments = staff_feedback_on([submission.pk]), staff_comments_on([submission.pk])
-    ids, reader = dict(submission.answers.values_list("question", "pk")), CommentReader(submission.pk)
+    ids, reader = dict(submission.answers.values_list("question", "pk")), CommentReader(submission.pk, hiding)
     return [
         replace(
             each,

@@ -80,6 +80,9 @@ def _erase_drafts(member: Membership, names: Names, others: QuerySet[Membership]
     ever = Q(pk__in=member.former_teams.values("team")) | Q(pk__in=member.fixed_teams.values("team"))
     teams = Team.objects.filter(Q(members=member) | ever)
     drafts = Draft.objects.filter(Q(member=member) | Q(team__in=teams))
+    # Others may be revising what they once wrote together.
+    rewrite_rows(member.former_drafts.all(), names.mask, "texts")
+    member.former_drafts.update(history=[])
     teammates = others.annotate(team_there=team_id_in_sql(OuterRef(OuterRef("assignment"))))
     shared = drafts.filter(Exists(teammates.filter(team_there=OuterRef("team"))))
     own = drafts.exclude(pk__in=shared.values("pk"))

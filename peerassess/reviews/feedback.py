@@ -44,10 +44,10 @@ class ReceivedComment:
 
 
 class CommentReader:
-    """Reads the comments on one submission for its authors."""
+    """Reads the comments on one submission for its authors or, `hiding` their names, for someone else."""
 
-    def __init__(self, submission_id: int | None) -> None:
-        self._submission_id = submission_id
+    def __init__(self, submission_id: int | None, hiding: Names | None = None) -> None:
+        self._submission_id, self._hiding = submission_id, hiding
 
     def read(
         self, question_id: int, comments: Iterable[WrittenComment], writer: Names | None = None
@@ -67,7 +67,9 @@ class CommentReader:
     @cached_property
     def _passages(self) -> dict[int, Passages]:
         answers = Answer.objects.filter(submission=self._submission_id).defer("attachment_text")
-        return {each.question_id: Passages(each) for each in answers.prefetch_related("attachments")}
+        return {
+            each.question_id: Passages(each, self._hiding) for each in answers.prefetch_related("attachments")
+        }
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,9 @@ class PeerFeedback:
         return any(mark.comment or mark.comments for mark in self.marks)
 
 
-def feedback_for(author: Membership, assignment: Assignment) -> list[PeerFeedback]:
+def feedback_for(
+    author: Membership, assignment: Assignment, hiding: Names | None = None
+) -> list[PeerFeedback]:
     """The reviews of this student's work that count. The caller decides whether it is time to show them."""
     reviews = (
         assignment.reviews.done()
@@ -109,7 +113,7 @@ def feedback_for(author: Membership, assignment: Assignment) -> list[PeerFeedbac
     )
     scores = Score.objects.select_related("answer").order_by("answer__question__position", "answer__question")
     found = list(reviews.prefetch_related(Prefetch("scores", scores), "comments"))
-    reader = CommentReader(found[0].submission_id if found else None)
+    reader = CommentReader(found[0].submission_id if found else None, hiding)
     said = {
         each.review_id: (each.helpfulness, each.reply, each.reply_removed_at is not None)
         for each in Rating.objects.filter(review__in=found, author=author)

@@ -51,9 +51,8 @@ def carry_over(revision: Assignment, earlier: EarlierWork, lock_draft: Callable[
                 return
             draft.texts, draft.is_carried_over = start.texts, True
             draft.save(update_fields=["texts", "is_carried_over"])
-            if draft.team_id:  # The text may name those who have left the team since.
-                work = earlier.submission
-                draft.former_writers.add(*work.authors.all(), *work.former_authors.all())
+            work = earlier.submission  # Its text may name those who have left the team.
+            draft.former_writers.add(*work.authors.all(), *work.former_authors.all())
             for each in copies:
                 each.draft = draft
             Attachment.objects.bulk_create(copies)

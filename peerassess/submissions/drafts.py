@@ -109,10 +109,14 @@ def writers_with(member: Membership, assignment: Assignment) -> list[Membership]
 
 def writers_ever_with(member: Membership, assignment: Assignment) -> list[Membership]:
     """Everyone whom their draft may name: also teammates who have left the team or the course."""
-    if not (team_id := team_id_of(member, assignment)):
+    if team_id := team_id_of(member, assignment):
+        present, holder = Q(pk__in=members_of(assignment, team_id).values("pk")), Q(draft__team=team_id)
+    elif assignment.revises_id:  # Alone, they may go on with a team's text.
+        present, holder = Q(pk=member.pk), Q(draft__member=member)
+    else:
         return [member]
-    left = Draft.former_writers.through.objects.filter(draft__assignment=assignment, draft__team=team_id)
-    ever = Q(pk__in=members_of(assignment, team_id).values("pk")) | Q(pk__in=left.values("membership"))
+    left = Draft.former_writers.through.objects.filter(holder, draft__assignment=assignment)
+    ever = present | Q(pk__in=left.values("membership"))
     return list(Membership.objects.filter(ever).select_related("user").order_by("name"))
 
 

@@ -268,7 +268,7 @@ def _submission(
         add_authors(submission, drafts.writers_with(member, assignment))
     elif not Submission.objects.filter(can_change, pk=submission.pk).update(**fields):
         raise ReviewingHasBegun(_("Reviewing has just begun, so this work can no longer change."))
-    if assignment.in_teams:
+    if assignment.in_teams or assignment.revises_id:
         authors = set(submission.authors.all())
         submission.former_authors.add(*(each for each in writers if each not in authors))
     return submission

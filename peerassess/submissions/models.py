@@ -191,6 +191,10 @@ class KeptText(models.Model):
             {"question": int(pk), "text": text} for pk, text in self.texts.items() if int(pk) != CHANGE_NOTE
         ]
 
+    @property
+    def change_note(self) -> str:
+        return self.texts.get(str(CHANGE_NOTE), "")
+
 
 class Version(models.Model):
     """One hand-in, kept as it was. Its public id is the receipt."""

@@ -15,6 +15,7 @@ from peerassess.privacy.person import person_with_account
 from peerassess.reviews.allocation.batch_allocation import allocate_in_advance
 from peerassess.reviews.models import Separation
 from peerassess.submissions.models import Attachment, Version
+from peerassess.submissions.names import MASK
 from peerassess.workflows.copying import copy_assignment, copy_course
 from peerassess.workflows.deleting import delete_assignment
 from peerassess.workflows.revising import add_revision
@@ -134,6 +135,23 @@ def test_the_note_is_frozen_with_the_hand_in_exported_and_erased(course, instruc
     erase(admin, person)
     assert not revision.drafts.exists()
     assert Version.objects.get().change_note == ""
+
+
+def test_a_note_that_was_not_handed_in_can_still_be_read(course, instructor, student, client_of):
+    revision, caller = revision_of(make_assignment(course, "grading"), instructor), Caller(student)
+    ids, answers = (
+        {"assignment_id": revision.public_id},
+        [{"question": revision.questions.get().pk, "text": "No."}],
+    )
+    caller.do("save_draft", {"revision": 0, "answers": answers, "change_note": "Shortened it."}, **ids)
+    with after(revision.submit_by):
+        assert "Shortened it." in client_of(student).get(url("work", revision)).text
+        assert (
+            "Shortened it."
+            in client_of(instructor).get(url("staff-progress-student", revision, student.pk)).text
+        )
+        caller.send("save_draft", {"revision": 1, "answers": answers, "change_note": "Too late."}, **ids)
+        assert caller.do("list_own_kept_texts", **ids)[0]["change_note"] == "Too late."
 
 
 def test_files_are_carried_over_and_can_be_replaced_or_removed(course, instructor, student, client_of):
@@ -304,6 +322,28 @@ def test_same_reviewers_leave_nobody_out_and_keep_students_apart(course, reviewe
     assert len(pairs & pairs_of(first)) >= 13
     assert revision.submissions.get(authors=newcomer).load >= 1
     assert min(revision.submissions.values_list("load", flat=True)) >= 1
+
+
+@pytest.mark.parametrize("in_teams", [True, False])
+def test_someone_who_left_the_drafts_team_is_erased_from_its_revision_and_never_reviews_it(
+    course, instructor, admin, in_teams
+):
+    """Whoever stayed has no team any more."""
+    first = make_assignment(course, "grading", in_teams=True)
+    stayer, leaver = make_member(course), make_member(course, name="Ada Lovelace")
+    team = course.teams.create(name="Owls")
+    make_submission(first, stayer, text="With Ada Lovelace.", team=team).former_authors.add(leaver)
+    revision = revision_of(first, instructor, in_teams=in_teams)
+    ids, question = {"assignment_id": revision.public_id}, revision.questions.get()
+    answers = [{"question": question.pk, "text": draft_texts(stayer, revision)[0]}]
+    Caller(stayer).do("hand_in", {"answers": answers, "despite_warnings": True}, **ids)
+    with after(revision.submit_by):
+        assert Caller(leaver).send("start_review", {}, **ids).status_code >= 400
+        assert (
+            Caller(make_member(course)).do("start_review", {}, **ids)["answers"][0]["text"] == f"With {MASK}."
+        )
+    erase(admin, person_with_account(leaver.user))
+    assert [*draft_texts(stayer, revision), question.answers.get().text] == [f"With {MASK}."] * 2
 
 
 def test_a_copied_course_keeps_its_revisions_and_a_copied_revision_stands_alone(course, instructor, admin):

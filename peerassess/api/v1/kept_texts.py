@@ -24,6 +24,7 @@ class KeptTextSerializer(Shape):
     reason = serializers.ChoiceField(KeptText.Reason.choices)
     saved_at = serializers.DateTimeField()
     answers = KeptAnswerSerializer(many=True)
+    change_note = serializers.CharField(help_text="Empty unless it is a revision.")
 
 
 @operation(in_assignment(STUDENTS), lists=KeptTextSerializer)

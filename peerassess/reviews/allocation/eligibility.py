@@ -45,8 +45,8 @@ class SectionRule:
 def barred_work(assignments: Collection[Assignment], members: Collection[Membership]) -> dict[int, set[int]]:
     """By member id, the ids of the submissions that not even staff can give them.
 
-    Those are their own, those of anyone they must not meet and, where teams hand in, those of their
-    present and past teams and of their present teammates.
+    Those are the ones that they had a hand in, those of anyone they must not meet and, where teams hand in,
+    those of their present and past teams and of their present teammates.
     """
     avoided = {member.pk: {member.pk} for member in members}
     pairs = Separation.objects.filter(
@@ -63,6 +63,12 @@ def barred_work(assignments: Collection[Assignment], members: Collection[Members
     }
     if in_teams := [each for each in assignments if each.in_teams]:
         _bar_teams(in_teams, members, barred)
+    if shared := [each for each in assignments if each.in_teams or each.revises_id]:
+        written_earlier = _pairs(
+            Submission.objects.filter(assignment__in=shared), "former_authors", barred, "pk"
+        )
+        for pk, work in barred.items():
+            work.update(written_earlier[pk])
     return barred
 
 
@@ -91,9 +97,8 @@ def _bar_teams(
     for team_id, submission_id in _carried_from_teams(assignments, teams):
         of_team[team_id].add(submission_id)
     of_teammates = _pairs(work, "authors__team", present, "pk")
-    written_earlier = _pairs(work, "former_authors", barred, "pk")
     for member in members:
-        barred[member.pk].update(written_earlier[member.pk], *(of_team[pk] for pk in past_teams[member.pk]))
+        barred[member.pk].update(*(of_team[pk] for pk in past_teams[member.pk]))
         if member.team_id:
             barred[member.pk].update(of_team[member.team_id], of_teammates[member.team_id])
 
