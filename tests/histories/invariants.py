@@ -6,12 +6,15 @@ when the history ends.
 
 import re
 
-from peerassess.reviews.models import Comment
+from peerassess.grades.models import TeamAssessment
+from peerassess.grades.teammates.teams import rated_teams
+from peerassess.reviews.comment_words import comments_by_review
+from peerassess.reviews.models import Comment, StaffScore
 from peerassess.submissions.access import versions_of
 from peerassess.submissions.drafts import holder_of
 from peerassess.submissions.models import Version
 from peerassess.submissions.passages import Passages
-from tests.histories.world import words_in
+from tests.histories.world import MIN_COMMENT_WORDS, remarks_in, words_in
 from tests.pages import text_of
 from tests.reviews.pages import url
 
@@ -66,10 +69,12 @@ def every_receipt_is_still_theirs(history):
 def nobody_reviews_their_own_work(history):
     by_id = {each.member.pk: each for each in history.everyone}
     reviews = history.assignment.reviews.peer().exclude(state="cancelled")
-    for grader, author, text in reviews.values_list(
-        "grader", "submission__authors", "submission__answers__text"
+    for grader, author, text, withdrawn_at in reviews.values_list(
+        "grader", "submission__authors", "submission__answers__text", "submission__withdrawn_at"
     ):
         assert grader != author, by_id[grader]
+        if withdrawn_at:  # Its author may since have brought the text along to the reviewer's team.
+            continue
         assert not words_in(text) & (by_id[grader].written | by_id[grader].seen), by_id[grader]
 
 
@@ -77,6 +82,47 @@ def nobody_reviews_their_own_work(history):
 def every_comment_is_still_on_its_word(history):
     comments = Comment.objects.on_passages().select_related("answer")
     assert {each.key: Passages(each.answer).find(each.anchor).quote for each in comments} == history.comments
+
+
+@stored
+def every_finished_review_has_its_words(history):
+    finished = history.assignment.reviews.filter(state="finished")
+    texts = comments_by_review(finished)
+    for review in finished:
+        written, text = history.reviews[review.public_id], " ".join(texts[review.pk])
+        assert remarks_in(text) == written.on_passages | written.others, written
+        assert review.comment_words == len(set(re.findall(r"\w+", text.lower()))) >= MIN_COMMENT_WORDS, (
+            written
+        )
+
+
+@stored
+def every_teammate_rating_is_as_it_was_given(history):
+    given = TeamAssessment.objects.prefetch_related("teammate_ratings")
+    found = {
+        (each.submission_id, each.rater_id): (
+            {rating.member_id: rating.value for rating in each.teammate_ratings.all()},
+            each.note,
+        )
+        for each in given
+    }
+    assert found == history.teammate_ratings
+
+
+@stored
+def a_factor_is_within_the_cap_and_needs_a_rating(history):
+    for team in rated_teams([history.assignment]) if history.teammate_ratings else ():
+        given = (history.teammate_ratings.get((team.work.pk, pk), ({}, ""))[0] for pk in team.authors)
+        rated = {pk for values in given for pk in values}
+        for pk, factor in team.factors.items():
+            assert abs(factor - 1) * 100 <= (history.assignment.teammate_cap if pk in rated else 0), pk
+
+
+@stored
+def every_score_follows_its_items(history):
+    scores = StaffScore.objects.filter(answer__in=history.ticked)
+    for answer, value in scores.values_list("answer", "value"):
+        assert value == max(0, 10 + sum(history.items.get(pk, 0) for pk in history.ticked[answer])), answer
 
 
 @stored
@@ -99,15 +145,57 @@ def no_rating_counts_once_its_author_has_a_score(history):
 
 @on_pages
 def no_score_shows_before_the_release(history, student):
-    if not student.released and (result := history.call(student, "get_result")):
-        scores = {mark["value"] for review in result["reviews"] for mark in review["marks"]}
-        assert {result["grade"], *scores} == {None}, student
+    if not student.released and (result := history.result(student)):
+        marks = [mark for review in result["reviews"] for mark in review["marks"]]
+        assert all(mark["value"] is None for mark in marks), student
+        if not history.assignment.is_feedback_only:
+            assert result["grade"] is None, student
+            assert not any(mark["levels"] for mark in marks), student
+            assert not any(each["staff"] for each in result["feedback"]), student
+
+
+@on_pages
+def an_author_reads_the_comments_on_their_work_and_no_name(history, student):
+    """Those of finished reviews that count. A release shows them as they were, less any excluded since."""
+    if not (result := history.result(student)):
+        return
+    ids = history.assignment.reviews.filter(submission__authors=student.member).values_list("public_id")
+    written = {pk: history.reviews[pk] for (pk,) in ids if pk in history.reviews}
+    shown = {each["id"]: remarks_in(str(each["marks"])) for each in result["reviews"]}
+    if student.released:
+        assert not any(history.reviews[pk].is_excluded for pk in shown), student
+    else:
+        assert shown == {pk: each.for_author for pk, each in written.items() if each.for_author}, student
+    assert not history.named_in(str([each["marks"] for each in result["reviews"]])), student
+
+
+@on_pages
+def a_reviewer_reads_their_replies_and_no_name(history, student):
+    """Where there are grades, only once they can no longer answer a rating with another score."""
+    if not any(each.replies for each in history.reviews.values()):
+        return
+    own = history.call(student, "list_own_reviews")
+    for each in own:
+        written = history.reviews.get(each["id"])
+        replies = set(written.replies.values()) if written and not written.is_excluded else set()
+        if each["rating"] or history.assignment.is_feedback_only:
+            assert remarks_in(str(each["rating"])) == replies, student
+    assert not history.named_in(str(own)), student
+    if any(each["rating"] for each in own) and not history.assignment.is_feedback_only:
+        assert history.call(student, "get_standing")["review_barrier"] == "closed", student
+
+
+@on_pages
+def nobody_reads_a_teammates_note(history, student):
+    if notes := set().union(*(each.private_notes for each in history.everyone if each is not student)):
+        shown = [history.call(student, "get_teammate_ratings"), history.result(student)]
+        assert not notes & remarks_in(f"{shown} {history.page(student, 'work').text}"), student
 
 
 @on_pages
 def a_released_grade_reads_the_same(history, student):
     if student.released:
-        grade = history.call(student, "get_result")["grade"]
+        grade = history.result(student)["grade"]
         assert student.result in (None, grade), student
         student.result = grade
 

@@ -7,11 +7,13 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from tests.histories import grading, reviewing, writing  # noqa: F401  They add their actions.
 from tests.histories.actions import ACTIONS, weights
 from tests.histories.invariants import ON_PAGES, STORED
 from tests.histories.world import History
 
-STEPS = 70
+# In turn: the mode, whether it is a revision, and the number of steps.
+KINDS = [("peers", True, 70), ("peers", False, 70), ("feedback", True, 40)]
 
 
 def check(history):
@@ -26,13 +28,16 @@ def check(history):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "3"))))
 def test_nothing_is_lost_whatever_happens(db, seed):
     random.seed(seed)  # For the site's own choices.
+    mode, is_revision, steps = KINDS[seed % len(KINDS)]
     with time_machine.travel(timezone.now()) as clock:
-        history = History(random.Random(seed), clock, in_teams=seed % 5 != 4)
+        history = History(
+            random.Random(seed), clock, in_teams=seed % 5 != 4, mode=mode, is_revision=is_revision
+        )
         try:
-            for _step in range(STEPS):
+            for _step in range(steps):
                 history.begin_step()
                 (act,) = history.random.choices(list(ACTIONS), weights(history))
                 history.log.append(act.__name__)
