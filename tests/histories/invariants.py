@@ -67,15 +67,17 @@ def every_receipt_is_still_theirs(history):
 
 @stored
 def nobody_reviews_their_own_work(history):
+    """After a review is finished, a new teammate may bring its words into the reviewer's draft."""
     by_id = {each.member.pk: each for each in history.everyone}
     reviews = history.assignment.reviews.peer().exclude(state="cancelled")
-    for grader, author, text, withdrawn_at in reviews.values_list(
-        "grader", "submission__authors", "submission__answers__text", "submission__withdrawn_at"
+    for pk, state, grader, author, text in reviews.values_list(
+        "pk", "state", "grader", "submission__authors", "submission__answers__text"
     ):
         assert grader != author, by_id[grader]
-        if withdrawn_at:  # Its author may since have brought the text along to the reviewer's team.
-            continue
-        assert not words_in(text) & (by_id[grader].written | by_id[grader].seen), by_id[grader]
+        seen = by_id[grader].seen
+        if state == "finished":
+            seen = history.seen_by_then.setdefault(pk, set(seen))
+        assert not words_in(text) & (by_id[grader].written | seen), by_id[grader]
 
 
 @stored

@@ -115,6 +115,7 @@ class History:
         self.comments = {}  # By the id of each comment on a passage, the word that it is on.
         self.remarks = (f"remark{number}" for number in count())
         self.reviews = {}  # Each `WrittenReview`, by its id.
+        self.seen_by_then = {}  # By finished review, the words that its reviewer had been shown as their own.
         self.earlier = {}  # By each word of a draft that is revised, the remark that was made on that draft.
         self.teammate_ratings = {}  # By the ids of hand-in and rater: the values by member id, and the note.
         self.items = {}  # The points of each rubric item that is not deleted.
