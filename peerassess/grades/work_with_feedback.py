@@ -129,7 +129,7 @@ def work_with_feedback(author: Membership, assignment: Assignment) -> WorkWithFe
 
 
 def released_work(assignment: Assignment, result: ReleasedResult) -> WorkWithFeedback | None:
-    submission = assignment.submissions.filter(pk=result.grade.submission_id).first()
+    submission = assignment.submissions.filter(pk=result.grade.submission_id or 0).first()
     if submission is None:
         return None
     shown = answers_for_author(submission)

@@ -278,6 +278,7 @@ def _page(
     answers = answers_for_author(own) if own else {}
     context["answers"] = [(each, answers.get(each.pk)) for each in questions]
     context["left"] = shown_copy(assignment, questions, draft) if draft and is_unsent else []
+    context["left_note"] = draft.change_note if draft else ""
     context["change_note"] = change_note_of(own) if own and assignment.revises_id else ""
     context["phase"] = timeline.phase
     context["shows_reference"] = last_timeline(assignment).no_hand_in_can_arrive
