@@ -424,7 +424,7 @@ def test_through_the_api(course, instructor):
     caller.do("change_assignment", {"auto_release_at": date.isoformat()}, **at)
     assert caller.do("get_auto_release", **at)["state"] is None
 
-    with mock.patch.object(automatic.timezone, "now", lambda: date):
+    with mock.patch.object(automatic.timezone, "now", return_value=date):
         let_workers_finish()
     said = caller.do("get_auto_release", **at)
     assert (said["state"], said["obstacles"]) == ("released", [])
