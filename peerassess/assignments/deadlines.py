@@ -51,7 +51,7 @@ def deadlines_for(assignment: Assignment, member: Membership) -> Deadlines:
 
 
 class Calendar:
-    """The deadlines of many students or assignments, from two queries at most."""
+    """The deadlines of many students or assignments, from three queries at most."""
 
     def __init__(self, extensions: Iterable[Extension], fixed_teams: Iterable[FixedTeam]) -> None:
         self._fixed = {(each.assignment_id, each.member_id): each.team_id for each in fixed_teams}
@@ -79,10 +79,15 @@ class Calendar:
         """It reads less if it is `only` for some students. Unsaved teams that it is `supposing` prevail."""
         assignments = list(assignments)
         in_teams = {each.pk for each in assignments if each.in_teams}
-        rows = Extension.objects.filter(assignment__in=assignments).select_related("member")
-        if only is not None:
-            rows = rows.filter(Q(member__in=only) | Q(member=None) | Q(assignment__in=in_teams))
+        rows = Extension.objects.filter(assignment__in=assignments)
+        if only is None:
+            rows = rows.select_related("member")
+        else:  # Every request of a student asks, and most find nothing, which is cheaper without the join.
+            of_teammates = Q(assignment__in=in_teams) if in_teams else Q()
+            rows = rows.filter(Q(member__in=only) | Q(member=None) | of_teammates).prefetch_related("member")
         shared = [each for each in rows if each.team_id or each.assignment_id in in_teams]
+        if not shared:
+            return cls(rows, supposing)
         fixed = FixedTeam.objects.filter(assignment__in={each.assignment_id for each in shared})
         if only is not None:
             fixed = fixed.filter(member__in=[*only, *(each.member for each in shared if each.member)])

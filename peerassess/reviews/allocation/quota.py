@@ -133,6 +133,8 @@ def _early_progress(
 
 def _still_writing(assignments: list[Assignment]) -> dict[int, int]:
     """By assignment id, how many students have handed in nothing."""
+    if not assignments:
+        return {}
     students = Membership.objects.students()
     rosters = students.filter(course__assignments__in=assignments).values_list("course__assignments")
     authors = Authorship.objects.filter(assignment__in=assignments, member__in=students)
