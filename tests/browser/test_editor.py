@@ -1,6 +1,8 @@
+import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from tests.factories import make_assignment
 from tests.scenarios.test_word_limits import COUNTS
 from tests.submissions.files import photo
 
@@ -53,3 +55,11 @@ def test_a_pasted_picture_reaches_the_student_who_formats_and_counts(course, ins
     expect(area).to_be_focused()
     expect(page.get_by_text("Draft saved")).to_be_visible()
     assert list(assignment.drafts.get().texts.values()) == ["$x$"]
+
+
+@pytest.mark.parametrize(("width", "is_open"), [(390, False), (1200, True)])
+def test_the_rubric_is_folded_where_it_would_push_hand_in_away(course, student, page_of, width, is_open):
+    page = page_of(student, viewport={"width": width, "height": 800})
+    page.goto(reverse("work", args=[make_assignment(course).public_id]))
+
+    expect(page.locator("details.rubric").first).to_have_js_property("open", is_open)
