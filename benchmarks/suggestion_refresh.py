@@ -7,6 +7,7 @@ the same job, with its queries: the one reads the answers, the other their kept 
 if a refresh costs over a tenth of the first computation.
 """
 
+import logging
 import os
 import shutil
 import sys
@@ -24,7 +25,7 @@ from django.conf import settings
 from django.urls import reverse
 from playwright.sync_api import sync_playwright
 
-os.environ |= {"DJANGO_SETTINGS_MODULE": "tests.settings", "DJANGO_ALLOW_ASYNC_UNSAFE": "true"}
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
 from benchmarks.made_up_answers import made_up_answers  # noqa: E402
@@ -39,7 +40,7 @@ from tests.factories import make_course, make_member  # noqa: E402
 from tests.groups.classes import make_quiz  # noqa: E402
 from tests.services.site import Site  # noqa: E402
 
-CLASSES = ((300, 20), (1000, 20), (300, 600), (900, 2000))
+CLASSES = ((300, 20), (1000, 20), (300, 600), (300, 2000))
 SCORED_BEFORE, FIRSTS, REFRESHES = 20, 2, 5
 MOST = 0.1
 
@@ -69,11 +70,11 @@ def first_and_refresh(marker: Membership, question: Question) -> tuple[float, fl
 
 def seconds_until_shown(site: Site, marker: Membership, question: Question) -> float:
     """From sending the score of an answer that was opened from the suggestions, to the new list."""
-    waits = []
+    cookie, waits = site.cookie_of(marker.user), []
     with sync_playwright() as playwright:
         chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
         page = playwright.chromium.launch(executable_path=chromium).new_page(base_url=site.url)
-        page.context.add_cookies([site.cookie_of(marker.user)])
+        page.context.add_cookies([cookie])
         page.goto(reverse("staff-groups-suggestions", args=[question.assignment.public_id, question.pk]))
         for _ in range(REFRESHES):
             page.keyboard.press("Enter")
@@ -96,6 +97,7 @@ def seconds_until_shown(site: Site, marker: Membership, question: Question) -> f
 @click.option("--without-browser", is_flag=True)
 def main(classes: tuple[tuple[int, int], ...], encoder: str, without_browser: bool) -> None:
     with TemporaryDirectory() as folder, closing(Site(Path(folder))) as site, site.shared():
+        logging.disable(logging.INFO)
         site.migrate()
         settings.VECTOR_ROOT = site.folder / "vectors"
         marker, questions, shares = make_member(make_course(), "instructor"), [], []

@@ -1,5 +1,6 @@
 """A site with one large course, which can be kept for the next measurement."""
 
+import gc
 import logging
 import os
 import pickle
@@ -51,5 +52,7 @@ def _set_up_django(folder: Path) -> None:
     settings.CELERY_BROKER_URL = "memory://"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     django.setup()
+    from peerassess.cli.web_server.application import OBJECTS_BETWEEN_COLLECTIONS
 
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # As a web process does.
     logging.disable(logging.WARNING)
