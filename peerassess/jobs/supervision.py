@@ -45,13 +45,13 @@ def work_as_child(*fields: Any) -> None:
     except Exception as error:
         if isinstance(error, MemoryError):
             logger.error("Job %s %s ran out of memory", attempt.kind_name, attempt.subject_id)
-            cause = _("The work ran out of memory. Whoever runs this site can give the worker more.")
+            cause = _("The job ran out of memory. Whoever runs this site can give the worker more.")
         elif full_disk_behind(error):
             logger.exception("Job %s %s met a full disk", attempt.kind_name, attempt.subject_id)
             cause = _("The server’s disk is full. Whoever runs this site has to make room.")
         else:
             logger.exception("Job %s %s broke off", attempt.kind_name, attempt.subject_id)
-            cause = _("The work met an error (%(kind)s); the worker's log has the details.") % {
+            cause = _("The job met an error (%(kind)s); the worker's log has the details.") % {
                 "kind": type(error).__name__
             }
         # Its frames hold the arrays that filled the memory.
@@ -76,7 +76,7 @@ def _supervise(attempt: Attempt) -> None:
         child.kill()
         child.join()
     if child.exitcode:
-        attempt.break_off(_("The work was killed, perhaps for lack of memory."))
+        attempt.break_off(_("The job was killed, perhaps for lack of memory."))
 
 
 def _vouch_for(attempt: Attempt, child: BaseProcess) -> None:

@@ -69,7 +69,7 @@ def _refuse_while_jobs_hold_text(member: Membership) -> None:
     runs = Run.objects.active().filter(assignment__in=work_of(member).values("assignment"))
     releases = Release.objects.filter(assignment__course=member.course, state=Release.State.UNDER_WAY)
     if any(run.state == Run.State.RUNNING for run in runs.select_for_update()) or releases.exists():
-        message = _("A run or a release is under way in %(course)s. Try again when it has finished.")
+        message = _("A calculation or a release is under way in %(course)s. Try again when it has finished.")
         raise Conflict(message % {"course": member.course})
 
 

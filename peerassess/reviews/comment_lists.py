@@ -34,7 +34,7 @@ class Weakness(models.TextChoices):
     EMPTY = "empty", gettext_lazy("No comment")
     SHORT = "short", gettext_lazy("Short")
     REPEATED = "repeated", gettext_lazy("Repeated")
-    BADLY_RATED = "badly-rated", gettext_lazy("Badly rated")
+    BADLY_RATED = "badly-rated", gettext_lazy("Rated not helpful")
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def repeat_warnings(review: Review, comments: Sequence[str]) -> list[str]:
     others = comments_by_review(finished_by_grader_of(review).exclude(pk=review.pk)).values()
     warning = _(
         "You have used this comment more than once: “%(comment)s”. A comment helps most when it is about "
-        "the very work that it stands beside."
+        "this particular work."
     )
     repeated = repeated_among(comments, (text for texts in others for text in texts))
     return [warning % {"comment": Truncator(text).chars(80)} for text in repeated[:MAX_REPEATS_NAMED]]

@@ -128,7 +128,7 @@ def _fire(schedule: Schedule, moment: datetime, *, is_needless: bool) -> None:
     assignment, kind = schedule.assignment, schedule.kind
     reason = _why_skip(assignment, kind, moment)
     if is_needless and not reason:
-        reason = _("Nothing had changed since the last run.")
+        reason = _("Nothing had changed since the last calculation.")
     unfired = Schedule.objects.filter(pk=schedule.pk, fired_for=schedule.fired_for)
     if not unfired.update(fired_for=moment, skipped_because=reason) or reason:
         return

@@ -133,8 +133,8 @@ class StaffScoreForm(EditForm, ItemMarkForm):
         self.fields["is_penalty"] = forms.BooleanField(
             label=_("This is a penalty, as for copying"),
             help_text=_(
-                "A score by hand shows how strict you are, and so can move other students’ grades or "
-                "suggested scores. A penalty moves none."
+                "Your scores show how strict you are, and so can change other students’ grades or "
+                "suggested scores. A penalty does not."
             ),
             required=False,
             initial=held is not None and held.origin == Origin.PENALTY,

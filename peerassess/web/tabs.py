@@ -41,7 +41,7 @@ def course_tabs(staff: Membership) -> list[Tab]:
     insight = (
         Tab(_("Criteria by week"), "staff-term"),
         Tab(_("Students who are slipping"), "staff-term-slipping"),
-        Tab(_("Reviewers who keep idling"), "staff-term-idling"),
+        Tab(_("Reviewers who do too little"), "staff-term-idling"),
     )
     settings = (
         Tab(_("This course"), "staff-course"),

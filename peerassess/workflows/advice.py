@@ -22,12 +22,16 @@ def _about_revisions(assignment: Assignment) -> list[str]:
             and not class_timeline(earlier).is_over
         ):
             advice.append(
-                _("“%(revision)s” opens before “%(first)s” has ended, so some will have no feedback yet.")
+                _(
+                    "“%(revision)s” opens before “%(first)s” has ended, so some students will have "
+                    "no feedback yet."
+                )
                 % titles
             )
         if later.published_at is None and _prompts(earlier) != _prompts(later):
             advice.append(
-                _("The questions of “%(revision)s” differ from those of “%(first)s”. Is that meant?") % titles
+                _("The questions of “%(revision)s” differ from those of “%(first)s”. Did you intend that?")
+                % titles
             )
     return advice
 
@@ -42,7 +46,7 @@ def advice_on(assignment: Assignment) -> list[str]:
     if not assignment.released_at and (too_early := why_date_is_too_early(assignment)):
         advice.append(too_early)
     if assignment.rates_teammates and not assignment.has_teammate_ratings:
-        advice.append(_("Without grades there is none to share out, so teammates will not rate each other."))
+        advice.append(_("This round has no grades, so teammates will not rate each other."))
     if assignment.is_feedback_only:
         if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:
             advice.append(_("Late work is accepted after reviewing has closed, so it gets no review."))
@@ -51,7 +55,7 @@ def advice_on(assignment: Assignment) -> list[str]:
         if thin := grading.thin_evidence_warning(assignment.reviews_required, assignment.grader_weight / 100):
             advice.append(thin.message)
         if assignment.counts_helpfulness and not assignment.grader_weight:
-            advice.append(_("Reviewing has no share of the grade, so helpfulness moves no final grade."))
+            advice.append(_("Reviewing has no share of the grade, so helpfulness changes no final grade."))
         if assignment.late_until and assignment.review_by and assignment.late_until >= assignment.review_by:
             advice.append(_("Late work is accepted after reviewing has closed. Staff will have to grade it."))
     if missing := why_unavailable(encoder_name_of(assignment)):

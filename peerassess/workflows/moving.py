@@ -156,10 +156,14 @@ def _notes_on_work(move: TeamMove) -> Iterator[str]:
         yield _("The work that %(name)s handed in comes along, and counts for everyone in %(new)s.")
     elif move.own_work and any(each.status == Membership.Status.ACTIVE for each in move.left_behind):
         yield _(
-            "What %(old)s handed in stays with them, and no longer counts for %(name)s. Receipts still open."
+            "What %(old)s handed in stays with them, and no longer counts for %(name)s. Its "
+            "receipts can still be read."
         )
     elif move.own_work:
-        yield _("The work that %(name)s handed in is withdrawn, and gets no grade. Its receipts still open.")
+        yield _(
+            "The work that %(name)s handed in is withdrawn, and gets no grade. Its receipts "
+            "can still be read."
+        )
     if move.brings_draft:
         yield _("The draft of %(name)s is added to that of %(new)s, with its files. No text is replaced.")
     elif move.has_unsent_draft:

@@ -37,7 +37,7 @@ ROUTES_AND_OCCASIONS = {
 
 
 class ReminderOutcome(models.TextChoices):
-    MAILED = "mailed", _("Gets a mail")
+    MAILED = "mailed", _("Gets an e-mail")
     REMINDED = "reminded", _("Reminded in the last 24 hours")
     NOT_JOINED = "not-joined", _("Has not joined")
     NO_ADDRESS = "no-address", _("Has no e-mail address")

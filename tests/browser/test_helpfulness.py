@@ -39,7 +39,7 @@ def test_from_asking_for_comments_to_the_reply(page_of):
     page.get_by_role("button", name="Finish review").click()
     expect(page.get_by_role("alert").first).to_contain_text("this one would have 8")
     page.get_by_label("Anything else").fill("Say why that makes the search optimal.")
-    expect(page.locator("#words-needed")).to_contain_text("You have enough.")
+    expect(page.locator("#words-needed")).to_contain_text("That is enough words.")
     page.get_by_role("button", name="Finish review").click()
     expect(page.get_by_text("Your review is saved")).to_be_visible()
 

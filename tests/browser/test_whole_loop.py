@@ -68,7 +68,7 @@ def move_into_the_past(staff, *dates):
         staff.get_by_label(label, exact=True).fill(f"{moment:%Y-%m-%dT%H:%M}")
     with staff.expect_navigation():
         press(staff, "Save")
-    if staff.get_by_text("check whom this affects").count():
+    if staff.get_by_text("check who is affected").count():
         with staff.expect_navigation():
             press(staff, "Save the change")
 

@@ -128,7 +128,7 @@ def test_a_strict_reviewer_is_not_punished_once_the_scores_are_out(rated, instru
         page = client.post(
             url("result-rate", rated.assignment, review.public_id), {"helpfulness": 1}, follow=True
         )
-    assert "moves nobody’s grade" in text_of(page)
+    assert "changes nobody’s grade" in text_of(page)
     assert list(Rating.objects.values_list("helpfulness", "counted_helpfulness")) == [(1, 3), (1, None)]
     assert (helpfulness_of(strict), helpfulness_of(other)) == before
     assert preview_release(rated.assignment).changes == []

@@ -69,7 +69,7 @@ def test_a_schedule_skips_until_something_changes(assignment, instructor, next_h
     schedule = hourly(assignment)
     assert [len(next_hour()) for _ in range(3)] == [1, 0, 0]
     schedule.refresh_from_db()
-    assert schedule.skipped_because == "Nothing had changed since the last run."
+    assert schedule.skipped_because == "Nothing had changed since the last calculation."
 
     CHANGES[change]()
     assert [len(next_hour()) for _ in range(2)] == [1, 0]

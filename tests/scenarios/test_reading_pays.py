@@ -72,7 +72,7 @@ def test_a_penalty_is_the_answers_grade_and_moves_no_other(course, instructor, c
     before = run_of(assignment)
     answer = before.answer_results.earliest("rank").answer
     page, prefix = url("staff-answer", assignment, answer.pk), f"q{answer.question_id}"
-    assert "can move other students’ grades" in text_of(staff.get(page))
+    assert "can change other students’ grades" in text_of(staff.get(page))
 
     staff.post(page, {f"{prefix}-value": "5", f"{prefix}-is_penalty": "on"})
     assert staff.get(page).context["form"]["is_penalty"].value() is True

@@ -26,8 +26,8 @@ class ReleaseObstacle(models.TextChoices):
     ARCHIVED = "archived", _("The course was archived.")
     UNPUBLISHED = "unpublished", _("The assignment was still a draft on that date.")
     RUN_FAILED = "run-failed", _("Working out the grades failed, or was cancelled.")
-    NOBODY_READY = "nobody-ready", _("No student has a grade with nothing open about it.")
-    RELEASE_FAILED = "release-failed", _("The release broke off, or was cancelled.")
+    NOBODY_READY = "nobody-ready", _("Every student either has no grade or has something unsettled.")
+    RELEASE_FAILED = "release-failed", _("The release failed, or was cancelled.")
 
 
 def open_periods(assignment: Assignment) -> list[ReleaseObstacle]:

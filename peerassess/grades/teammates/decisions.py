@@ -62,7 +62,7 @@ def change_factor(
     """It may lie beyond the cap, and moves no teammate's."""
     team = _team_to_decide_on(instructor, assignment, student)
     if not 0 <= value <= MAX_FACTOR:
-        raise Refused(_("A factor lies between 0 and %(most)s.") % {"most": MAX_FACTOR})
+        raise Refused(_("A factor must be between 0 and %(most)s.") % {"most": MAX_FACTOR})
     value, reason, before = to_hundredths(value), written(reason), team.factors[student.pk]
     decision = {"value": value, "is_changed": True, "reason": reason}
     team.work.factor_decisions.update_or_create(member=student, defaults=decision)

@@ -37,7 +37,7 @@ def placeable(visit: VerifiedLaunch) -> QuerySet[Assignment]:
     if not may_place or visit.role == Role.STUDENT:
         raise Refused(_("Only an instructor can add links to peerassess."))
     if LINK not in _asked(visit).accept_types:
-        raise Refused(_("The platform takes no links in this place. Add an assignment or activity instead."))
+        raise Refused(_("A link cannot be added in this place. Add an assignment or activity instead."))
     if connection is None:
         return Assignment.objects.none()
     refuse_if_archived(connection.course)

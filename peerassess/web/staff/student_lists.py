@@ -13,7 +13,7 @@ from peerassess.insight.slipping import slipping_students
 
 class StudentList(models.TextChoices):
     SLIPPING = "slipping", _("Students who are slipping")
-    IDLING = "idling", _("Reviewers who keep idling")
+    IDLING = "idling", _("Reviewers who do too little")
     NO_GRADE = "no-grade", _("No grade")
 
 

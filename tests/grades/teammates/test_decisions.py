@@ -86,7 +86,7 @@ def test_staff_see_ratings_flags_and_notes(project, assistant, client_of):
         ["Ben Adler Has not rated", "1.16", "3", "–", "3"],
         ["Cem Yildiz Possible free rider Inflated self-rating", "0.80", "0", "–", "5"],
     ]
-    assert "Split team" in text_of(page)
+    assert "Conflicting ratings" in text_of(page)
     assert "Cem <b>never</b> came." in text_of(page)
     assert "Approve" not in text_of(page)
     _blue, red = Caller(assistant).do("list_rated_teams", **project.ids)

@@ -88,7 +88,7 @@ def test_an_assistants_share_follows_them_through_the_queue(course, instructor, 
     question, client = assignment.questions.last(), client_of(assistant)
     queue = reverse("staff-queue", args=[assignment.public_id])
     page = client.post(f"{queue}next/?question={question.pk}").url
-    assert f"{assistant} is on it" in text_of(client_of(instructor).get(queue))
+    assert f"{assistant} is working on it" in text_of(client_of(instructor).get(queue))
     for _ in range(2):
         page = client.post(page, {f"q{question.pk}-value": "5"}).url
     assert page == f"{queue}?question={question.pk}"

@@ -34,7 +34,8 @@ class FactorForm(EditForm, forms.Form):
     value = forms.DecimalField(
         label=_("Factor"),
         help_text=_(
-            "With 1, they get the team’s grade. Yours may lie beyond the cap, and moves no teammate’s."
+            "With 1, they get the team’s grade. You may go beyond the limit set for "
+            "ratings. No teammate’s factor changes."
         ),
         min_value=0,
         max_value=decisions.MAX_FACTOR,

@@ -70,7 +70,7 @@ def spread_chart(answers: Sequence[Any]) -> Chart | None:
     chart = Chart(
         _("Each answer's mean peer score, and how far its scores lie apart: typically %(spread).1f points.")
         % {"spread": median(spreads)},
-        Axis(_("Mean of the peers' scores"), 0, 10),
+        Axis(_("Mean of the reviewers' scores"), 0, 10),
         Axis(_("Spread, in points"), 0, floor(max(2, *spreads)) + 1),
     )
     chart.scatter(points)

@@ -18,9 +18,9 @@ from peerassess.web.forms import LocalTimeInput
 from peerassess.workflows.purposes import AssignmentPurpose
 
 METHOD_NAMES = {
-    "consensus": _("Consensus: corrects for lenient and careless reviewers (recommended)"),
-    "mean": _("Mean of the peers' scores"),
-    "median": _("Median of the peers' scores"),
+    "consensus": _("Consensus: corrects for strict, generous and careless reviewers (recommended)"),
+    "mean": _("Mean of the reviewers' scores"),
+    "median": _("Median of the reviewers' scores"),
     "factorization": _("Factorization of the reviewers' preferences, with the answers' words"),
     "factorization-no-words": _("Factorization of the reviewers' preferences alone"),
 }
@@ -34,18 +34,26 @@ ENCODER_NAMES = {
 }
 HELP = {
     "instructions": _("Shown above the questions. Markdown, with $math$ and `code`."),
-    "in_teams": _("One grade as authors; each member reviews alone. Form teams on the course's People page."),
-    "teammate_cap": _("With 20, factors lie between 0.8 and 1.2. With 0, the ratings only inform you."),
+    "in_teams": _(
+        "A team gets one grade for its work, and each member reviews alone. Form teams "
+        "on the course's People page."
+    ),
+    "teammate_cap": _(
+        "With 20, factors lie between 0.8 and 1.2. With 0, you see the ratings, but they change no grade."
+    ),
     "teammate_days": _("From each team's own deadline. They can begin once they have handed in."),
     "auto_release_at": _(
-        "Leave it empty to release them yourself. Students with something open, such as a flag or no grade, "
-        "are held back. After a serious warning nothing is released. You are told either way."
+        "Leave it empty to release them yourself. Students with something unsettled, such as a flagged "
+        "review or a missing grade, are held back. "
+        "If a problem affects the whole class, nothing is released. You are told either way."
     ),
     "review_by": _("Only where students review each other."),
-    "grace_minutes": _("Work handed in within it is not late. Reviewing starts after it."),
+    "grace_minutes": _(
+        "Work handed in this soon after the deadline is not late. Reviewing starts afterwards."
+    ),
     "late_until": _("Leave it empty to accept no late work."),
-    "late_penalty": _("Taken off the grade as author, for each day begun."),
-    "reviews_required": _("Four or more give steadier grades. In a tiny class it shrinks by itself."),
+    "late_penalty": _("Taken off the grade as author, for each day or part of a day."),
+    "reviews_required": _("Four or more give steadier grades. A very small class is given fewer."),
     "grader_weight": _("The rest is the grade as author. Students see both shares beforehand."),
     "min_comment_words": _(
         "In all its comments together. 30 is two or three sentences. In Chinese, Japanese or Thai, each "
@@ -54,7 +62,7 @@ HELP = {
     "asks_criterion_comments": _("Reviewers must then say why they chose each level."),
     "helpfulness_weight": _(
         "The rest is accuracy. Above 0, authors rate the comments on their work before they see any score. "
-        "Half suits essays and projects."
+        "50 suits essays and projects."
     ),
     "rating_days": _("From the review deadline. Releasing grades ends this time early."),
     "lease_hours": _("After that, the work is offered to someone else too. Both reviews count."),
@@ -67,10 +75,11 @@ HELP = {
         "that work."
     ),
     "practice": _("It applies once you have added examples to practise on."),
-    "self_assessment": _("It never enters the grade."),
+    "self_assessment": _("It never affects the grade."),
     "appeal_days": _("From the release of their grade. With 0, there are no appeals."),
     "use_text": _(
-        "Under Consensus it moves the peers' grade by half a point at most, and only as far as this class's "
+        "Under Consensus it moves the grade from the reviews by half a point at most, "
+        "and only as far as this class's "
         "scores bear out."
     ),
 }
@@ -183,7 +192,7 @@ class TeammateSettingsForm(EditForm, forms.ModelForm[Assignment]):
 
 class MethodsForm(EditForm, forms.ModelForm[Assignment]):
     method = forms.ChoiceField(
-        label=_("How peers' scores become grades"),
+        label=_("How reviewers' scores become grades"),
         choices=[(name, METHOD_NAMES[name]) for name in grading.METHODS],
         widget=forms.RadioSelect,
     )

@@ -59,7 +59,8 @@ class QuestionForm(EditForm, forms.ModelForm[Question]):
             "prompt": gettext_lazy("Markdown, with $math$ and `code`."),
             "reference": gettext_lazy("Optional. A student sees it only once their own work is final."),
             "word_limit": gettext_lazy(
-                "Optional. A student who is over it is warned before handing in, and graders are told."
+                "Optional. A student who is over it is warned before handing in, and whoever "
+                "grades it is told."
             ),
         }
 

@@ -43,8 +43,8 @@ def repeat(request: Request, instructor: Membership, assignment: Assignment) -> 
             messages.success(request, said % made)
             if skipped := weeks - made // len(rounds):
                 said = ngettext(
-                    "%d week was left out, as an assignment has its title already.",
-                    "%d weeks were left out, as assignments have their titles already.",
+                    "%d week was left out, because an assignment with its title exists already.",
+                    "%d weeks were left out, because assignments with their titles exist already.",
                     skipped,
                 )
                 messages.info(request, said % skipped)
