@@ -15,7 +15,7 @@ from peerassess.refusals import Refused
 from peerassess.reviews.asked_comments import Topic, asked_comments_of, topics_of
 from peerassess.reviews.comment_words import words_needed
 from peerassess.reviews.models import Review
-from peerassess.reviews.received_ratings import ReceivedRating, ratings_received
+from peerassess.reviews.received_ratings import ReceivedRating, is_settled_by_rating, ratings_received
 from peerassess.submissions.display import ShownAnswer, answers_for_author, answers_for_peer
 from peerassess.submissions.drafts import work_status_of
 
@@ -104,7 +104,7 @@ def review_view_for(member: Membership, review: Review) -> ReviewView:
         asked |= {topic: text for topic, text in written.items() if topic.question_id == question.pk}
         return AnswerToReview(question, shown[question.pk], marks.get(question.pk), asked)
 
-    is_editable = not closed and own.status != ReviewStatus.EXCLUDED
+    is_editable = not (closed or own.status == ReviewStatus.EXCLUDED or is_settled_by_rating(review))
     return ReviewView(own, tuple(map(to_review, questions)), is_editable, words_needed(review))
 
 

@@ -29,6 +29,12 @@ def ratings_received(
     return {each.public_id: _received(each) for each in reviews}
 
 
+def is_settled_by_rating(review: Review) -> bool:
+    """An extension may follow the showing of ratings, and must not let a reviewer answer one with a score."""
+    counted = review.ratings.filter(counted_helpfulness__isnull=False)
+    return bool(review.finished_at) and review.assignment.counts_helpfulness and counted.exists()
+
+
 def _is_time_to_show(timeline: Timeline) -> bool:
     """Where scores make grades, nobody reads a rating while they could answer it with a lower score."""
     if timeline.assignment.is_feedback_only:

@@ -28,6 +28,7 @@ from peerassess.reviews.comment_words import (
 )
 from peerassess.reviews.models import Comment, Review, Score
 from peerassess.reviews.moderation import checked_reason
+from peerassess.reviews.received_ratings import is_settled_by_rating
 from peerassess.submissions.access import own_submission
 from peerassess.submissions.authors import names_of
 from peerassess.submissions.models import Answer
@@ -197,6 +198,8 @@ def lock_review(member: Membership, review: Review) -> Review:
         raise Refused(_("Open this review from your list first."))
     if held.excluded_at:
         raise Refused(_("Staff have excluded this review, so it can no longer change."))
+    if is_settled_by_rating(review):
+        raise Refused(_("Its author has rated this review, so it can no longer change."))
     is_own = held.kind == Review.Kind.SELF
     if held.state in (State.DECLINED, State.CANCELLED) or not (
         is_own or may_review(grader, review.assignment, held.submission_id)

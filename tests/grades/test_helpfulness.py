@@ -11,6 +11,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from peerassess.assignments.marks import plain_mark
 from peerassess.assignments.models import Assignment, Extension
 from peerassess.grades.computed import grades_of
 from peerassess.grades.ratings import rate_review, reply_to_review
@@ -21,6 +22,7 @@ from peerassess.privacy.person import DataSubject
 from peerassess.refusals import Refused
 from peerassess.reviews.models import Rating, Score
 from peerassess.reviews.moderation import exclude_review
+from peerassess.reviews.writing import finish_review
 from peerassess.web.viewing import NOBODY, SESSION_KEY
 from peerassess.workflows.reminders import reminders_due
 from tests.api.clients import Caller
@@ -221,6 +223,21 @@ def test_reviewers_read_rating_and_reply_afterwards_unless_staff_remove_it(rated
         with pytest.raises(Refused, match="cannot write another"):
             reply_to_review(author, review, "Again.")
     assert assignment.course.events.get().action == "removed a reply to a review"
+
+
+def test_an_extension_does_not_let_a_reviewer_answer_a_rating_with_a_lower_score(rated):
+    review, assignment = received(rated)[0], rated.assignment
+    unrated = assignment.reviews.filter(grader=review.grader).exclude(pk=review.pk).get()
+    rate_review(rated.students[0], review, 1)
+    with after(assignment.review_by, days=4):
+        Extension.objects.create(
+            assignment=assignment, member=review.grader, review_by=timezone.now() + timedelta(days=1)
+        )
+        marks = {assignment.questions.get().pk: plain_mark(0, "Poor.")}
+        with pytest.raises(Refused, match="has rated this review"):
+            finish_review(review.grader, review, marks)
+        finish_review(review.grader, unrated, marks)
+    assert (review.scores.get().value, unrated.scores.get().value) == (7, 0)
 
 
 def test_in_a_round_without_grades_reviewers_read_them_at_once(course):
