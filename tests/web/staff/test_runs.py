@@ -33,7 +33,7 @@ def run_of(assignment, kind="grading"):
 
 
 def ranking_of(page):
-    return [row for row in rows_of(page) if len(row) == 10]
+    return [row for row in rows_of(page) if len(row) == 9]
 
 
 def test_staff_start_a_run_and_follow_it_to_its_end(staff, assignment):
@@ -49,7 +49,7 @@ def test_staff_start_a_run_and_follow_it_to_its_end(staff, assignment):
 
     attempt.fail("The disk is full.")
     assert staff.get(progress).headers["HX-Refresh"] == "true"
-    assert "The latest run failed. The disk is full." in text_of(staff.get(at("results", assignment)))
+    assert "The latest calculation failed. The disk is full." in text_of(staff.get(at("results", assignment)))
     assert "Waiting" in text_of(staff.post(at("runs-retry", assignment, run.pk), follow=True))
     assert "was cancelled" in text_of(staff.post(at("runs-cancel", assignment, run.pk), follow=True))
 
