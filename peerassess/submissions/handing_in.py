@@ -110,7 +110,7 @@ def hand_in(
         if (kept := names.kept_in(_joined(draft))) != submission.kept_words:
             submission.kept_words = kept
             submission.save(update_fields=["kept_words"])
-        return _add_version(submission, draft, entries, by=member)
+        return _add_version(submission, draft, entries, by=member, is_first=work_status.own is None)
 
 
 def _repeated_version(
@@ -182,7 +182,7 @@ def _accept(staff: Membership, assignment: Assignment, student: Membership, draf
     entries = _entries(draft, drafts.questions_to_answer(assignment))
     writers = drafts.writers_ever_with(student, assignment)
     submission = _submission(student, assignment, work_status, writers, draft.saved_at, timezone.now())
-    version = _add_version(submission, draft, entries, by=staff)
+    version = _add_version(submission, draft, entries, by=staff, is_first=work_status.own is None)
     after = {"receipt": version.public_id}
     log.record(staff, gettext_noop("accepted a draft"), about=assignment, subject_id=student.pk, after=after)
     return version
@@ -275,7 +275,7 @@ def _submission(
 
 
 def _add_version(
-    submission: Submission, draft: Draft, entries: list[_DraftAnswer], by: Membership
+    submission: Submission, draft: Draft, entries: list[_DraftAnswer], by: Membership, is_first: bool
 ) -> Version:
     answers = [
         Answer(
@@ -295,9 +295,11 @@ def _add_version(
         was_accepted=by.is_staff,
         texts=draft.texts,
     )
-    version.authors.add(*Membership.objects.students().filter(submissions=submission))
+    version.authors.add(
+        *Membership.objects.students().filter(submissions=submission).values_list("pk", flat=True)
+    )
     for answer, entry in zip(answers, entries, strict=True):
-        if entry.question.takes_attachments or entry.attachments:
+        if entry.attachments or (entry.question.takes_attachments and not is_first):
             answer.attachments.set(entry.attachments)
             version.attachments.add(*entry.attachments)
     draft.is_handed_in = True

@@ -42,8 +42,8 @@ class _Gunicorn(BaseApplication):
             "worker_class": "gthread",
             # They are started as needed, and only wait: for a client, or for the request's turn.
             "threads": MAX_CONNECTIONS,
-            "worker_connections": 2 * MAX_CONNECTIONS,  # The rest are idle ones.
-            "keepalive": 75,
+            "worker_connections": 2 * MAX_CONNECTIONS,  # The rest have sent nothing yet.
+            "keepalive": SECONDS_OF_SILENCE,  # Only for those, because of `_close_afterwards`.
             # For a process in which no thread can run at all. Starting counts too.
             "timeout": max(settings.REQUEST_TIMEOUT, SECONDS_TO_START),
             "graceful_timeout": UPLOAD_TIMEOUT,
@@ -54,6 +54,7 @@ class _Gunicorn(BaseApplication):
             "logconfig_dict": settings.LOGGING | {"loggers": {"gunicorn.error": {"level": "WARNING"}}},
             "when_ready": _ignore_ctrl_c,
             "post_worker_init": _prepare_worker,
+            "pre_request": _close_afterwards,
             "post_request": _stop_reading_if_done,
         }
         for name, value in options.items():
@@ -70,6 +71,11 @@ def _ignore_ctrl_c(process: Any) -> None:
 def _prepare_worker(worker: Any) -> None:
     _ignore_ctrl_c(worker)
     end_with_parent()
+
+
+def _close_afterwards(worker: Any, request: Any) -> None:
+    """A kept connection stays with its process, however busy. A new one goes to the first that is free."""
+    request.force_close()
 
 
 def _stop_reading_if_done(worker: Any, request: Any, environ: WSGIEnvironment, response: Any) -> None:
