@@ -115,14 +115,14 @@ class Assignment(models.Model):
     # Use `has_teammate_ratings` to ask whether they do.
     rates_teammates = models.BooleanField(_("teammates rate each other's contribution"), default=False)
     teammate_cap = models.PositiveSmallIntegerField(
-        _("most that ratings can move a grade, in percent"), default=20, validators=[MaxValueValidator(100)]
+        _("largest change to a grade, in percent"), default=20, validators=[MaxValueValidator(100)]
     )
     teammate_days = models.PositiveSmallIntegerField(
         _("days to rate teammates"), default=3, validators=[MinValueValidator(1), MaxValueValidator(60)]
     )
 
     method = models.CharField(_("grading method"), max_length=40, default="consensus")
-    use_text = models.BooleanField(_("let an answer's text inform its grade"), default=True)
+    use_text = models.BooleanField(_("let the grades of similar answers adjust each grade"), default=True)
     encoder = models.CharField(_("encoder"), max_length=200, blank=True)  # Blank: the best one installed.
     algorithm = models.CharField(_("clustering algorithm"), max_length=40, blank=True)  # Blank: the default.
 

@@ -23,6 +23,6 @@ def count_comment_words(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("reviews", "0009_comments_and_helpfulness")]
+    dependencies = [("reviews", "0007_feedback_items_and_teammates")]
 
     operations = [migrations.RunPython(count_comment_words, migrations.RunPython.noop)]
