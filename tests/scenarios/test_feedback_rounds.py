@@ -8,9 +8,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from peerassess.assignments.models import Level
+from peerassess.grades.appeals import override_on_appeal, raise_appeal
 from peerassess.grades.computed import grades_of
 from peerassess.grades.gradebook import gradebook_assignments
+from peerassess.grades.models import GradeComponent
 from peerassess.grades.queue import waiting
+from peerassess.grades.releasing.preview import preview_release
 from peerassess.lms.transfers.grade_tables import GradeTable
 from peerassess.reviews.allocation.batch_allocation import due_for_allocation
 from peerassess.reviews.models import Score
@@ -20,6 +23,7 @@ from peerassess.workflows.reminders import queue_reminders
 from tests.api.clients import Caller, error_of
 from tests.factories import make_assignment, make_member, make_students, make_submission, serial
 from tests.forms import form_data
+from tests.grades.classes import release
 from tests.pages import text_of
 from tests.reviews.commenting import on_words, staff_comment
 from tests.reviews.pages import ask, url
@@ -211,6 +215,16 @@ def test_credit_can_be_released_so_that_it_is_sent_to_a_platform(course, instruc
         )
         assert [each.points for each in round_.assignment.released_grades.all()] == [10, 10, 10]
         assert len(round_.do(round_.students[0], "get_result")["reviews"]) == 2
+
+
+def test_an_appeal_about_reviewing_keeps_the_credit_for_handing_in(course, instructor):
+    round_ = Round(course, 3, "grading", gives_credit=True, grader_weight=40)
+    release(instructor, round_.assignment)
+    appeal = raise_appeal(round_.students[0], round_.assignment, None, "I was ill in the week of reviewing.")
+    override_on_appeal(instructor, appeal, GradeComponent.GRADER, Decimal(5), "Half, as agreed.")
+    released = round_.assignment.released_grades.current().get(member=round_.students[0])
+    assert (released.author, released.grader, released.points) == (10, 5, 8)
+    assert preview_release(round_.assignment).changes == []
 
 
 def test_the_mode_changes_only_until_someone_has_reviewed_or_scored(course, instructor):

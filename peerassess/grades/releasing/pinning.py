@@ -106,7 +106,10 @@ def pinned_grade(grade: Grade) -> PinnedGrade:
 
 def regraded(result: PinnedResult, **changes: object) -> PinnedResult:
     """With its grade worked out again from what was pinned, once these fields of it are changed."""
-    grade = msgspec.convert(msgspec.to_builtins(replace(result.grade, **changes)), Grade)
+    pinned = replace(result.grade, **changes)
+    # Only credit for taking part gives a grade as author without any answer's.
+    credit = None if pinned.answers else pinned.before_penalty
+    grade = msgspec.convert(msgspec.to_builtins(pinned) | {"credit": credit}, Grade)
     return replace(result, grade=pinned_grade(grade))
 
 
