@@ -13,6 +13,7 @@ from peerassess.assignments.deadlines import Calendar
 from peerassess.assignments.models import Assignment, Excusal
 from peerassess.assignments.timeline import Timeline, class_timeline
 from peerassess.courses.models import Course, Membership
+from peerassess.insight.newcomers import joined_after
 from peerassess.reviews.allocation.quota import Cell, progress_table
 from peerassess.reviews.models import Comment, Review, Score
 from peerassess.runs.models import AccuracyReason, GraderResult, Run, RunKind
@@ -103,7 +104,9 @@ def _unfinished(
     """By each student's own quota and deadline."""
     calendar, now = Calendar.of(assignments), clock.now()
     for each in assignments:
-        short = [one for one in students if done.get((each.pk, one.pk), 0) < each.reviews_required]
+        new = joined_after(each.review_by or now, students)
+        expected = (one for one in students if one.pk not in new)
+        short = [one for one in expected if done.get((each.pk, one.pk), 0) < each.reviews_required]
         progress = progress_table([each], short, calendar.deadlines)
         for student in short:
             cell = each.pk, student.pk

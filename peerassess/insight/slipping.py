@@ -12,6 +12,7 @@ from peerassess.assignments.models import Assignment, Excusal
 from peerassess.courses.models import Course, Membership
 from peerassess.fields import MAX_SCORE
 from peerassess.grades.gradebook import ClassPoints, gradebook_assignments
+from peerassess.insight.newcomers import joined_after
 from peerassess.submissions.models import Authorship
 
 LATEST_GRADES = 2
@@ -87,6 +88,9 @@ def _missed(course: Course, students: list[Membership]) -> dict[int, list[Assign
     ][-LATEST_ASSIGNMENTS:]
     settled = set(work.filter(assignment__in=latest).values_list("assignment", "member"))
     settled |= set(Excusal.objects.filter(assignment__in=latest).values_list("assignment", "member"))
+    settled |= {
+        (each.pk, pk) for each in latest for pk in joined_after(class_deadlines(each).cut_off, students)
+    }
     calendar = Calendar.of(latest)
 
     def missed(student: Membership) -> list[Assignment]:

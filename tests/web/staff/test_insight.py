@@ -254,6 +254,19 @@ def test_reviewers_are_listed_once_they_have_idled_twice(course, instructor, pag
     ]
 
 
+def test_whoever_joined_later_has_missed_nothing(course, api):
+    gone, *others = make_students(course, 5)
+    for weeks in (2, 1):
+        assignment = weeks_ago(course, weeks, reviews_required=1)
+        work = [make_submission(assignment, each) for each in others]
+        for place, student in enumerate(others):
+            make_review(work[place - 1], student)
+    course.members.update(created_at=timezone.now() - timedelta(weeks=10))
+    make_member(course, name="Joined today")
+    for listing in ("list_slipping_students", "list_idle_reviewers"):
+        assert [each["member"] for each in api(listing, course_id=course.public_id)] == [gone.pk]
+
+
 @pytest.mark.parametrize("route", ["staff-term", "staff-term-slipping", "staff-term-idling"])
 def test_an_empty_course_is_told_what_will_appear(course, page, route):
     assert " here " in text_of(page(route, course))
