@@ -40,6 +40,7 @@ class CommentEdit:
 
 def save_review_comment(member: Membership, review: Review, answer: Answer, edit: CommentEdit) -> str:
     """Returns the text that is saved. It counts once the review is finished, and from then on at once."""
+    _check_key(edit.key)
     begin_reviewing(member, review.assignment)
     with transaction.atomic():
         held = lock_review(member, review)
@@ -56,6 +57,7 @@ def save_review_comment(member: Membership, review: Review, answer: Answer, edit
 @transaction.atomic
 def save_staff_comment(marker: Membership, answer: Answer, edit: CommentEdit, *, masked: bool = False) -> str:
     """Returns the text that is saved. `masked` is whether the marker reads the answer with names hidden."""
+    _check_key(edit.key)
     if not Answer.objects.in_pool().filter(pk=answer.pk).select_for_update(of=["self"], no_key=True).exists():
         raise Refused(_("An answer can be commented on only once its authors can no longer change it."))
     own = answer.comments.filter(marker=marker)
@@ -70,10 +72,14 @@ def save_staff_comment(marker: Membership, answer: Answer, edit: CommentEdit, *,
     return text
 
 
+def _check_key(key: str) -> None:
+    """Before any query: PostgreSQL cannot even look for a NUL."""
+    if not KEY.fullmatch(key):
+        raise Refused(_("A comment's id has up to 40 letters, digits, hyphens and underscores."))
+
+
 def _save(own: CommentQuerySet, new: Comment, edit: CommentEdit, passages: Callable[[], Passages]) -> str:
     """`own` are the writer's comments on the answer, which the caller has locked."""
-    if not KEY.fullmatch(edit.key):
-        raise Refused(_("A comment's id has up to 40 letters, digits, hyphens and underscores."))
     text, saved = checked_text(edit.text, MAX_COMMENT_LENGTH), own.filter(key=edit.key)
     stored = saved.values_list("text", flat=True).first()
     if stored is not None and edit.bases:

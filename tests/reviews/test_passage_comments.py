@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -150,6 +151,13 @@ def test_limits_are_stated(review, monkeypatch):
     ]:
         with pytest.raises(Refused, match=cause):
             comment(review, text, on_words("tides"), key)
+
+
+@pytest.mark.both_databases
+def test_an_id_that_no_database_could_store_is_refused(answer, review, instructor):
+    for save in (partial(comment, review), partial(staff_comment, instructor, answer)):
+        with pytest.raises(Refused, match="id has"):
+            save("Hm.", on_words("tides"), "a\0b")
 
 
 def test_only_finished_reviews_reach_the_author_and_no_reviewer_sees_another(answer, review, client_of):
