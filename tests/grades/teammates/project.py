@@ -24,7 +24,7 @@ class Project:
         self.assignment = make_assignment(self.course, "reviewing", **settings)
         self.ids = {"assignment_id": self.assignment.public_id}
         self.members, self.work = self.add_team("Red", names, score)
-        self.ada, self.ben, self.cem = [*self.members, None, None][:3]
+        self.ada, self.ben, self.cem = [*self.members, None, None, None][:3]
 
     def add_team(self, name, names, score=8):
         team = self.course.teams.create(name=name)

@@ -14,8 +14,10 @@ from peerassess.jobs.attempts import claim_job
 from peerassess.jobs.sweeping import sweep_jobs
 from peerassess.lms.lti import enrolments
 from peerassess.lms.lti.models import Enrolment, GradebookColumn, Passback, Platform
+from peerassess.submissions.team_work import add_authors
 from tests.factories import make_assignment, make_member
 from tests.grades.classes import release
+from tests.grades.teammates.project import Project
 from tests.lms.lti.stand_in import COLUMNS
 from tests.lms.lti.visits import choose_account, launch, on_both, place, route_of, work
 from tests.loopback import Answer
@@ -282,3 +284,14 @@ def test_a_new_column_names_the_assignments_link_if_it_may(
     press("start")
     assert lms.gradebook == {TITLE: RELEASED}
     assert [each.get("resourceLinkId") for each in lms.columns.values()] == [None if is_refused else link]
+
+
+def test_each_teammate_is_sent_the_grade_with_their_own_factor(lms, teacher, people, instructor):
+    project = Project(instructor, names=(), points=25)
+    project.ada, project.ben, project.cem = students = instructor.course.members.students().order_by("name")
+    add_authors(project.work, list(students))
+    project.rate_cem_a_little_less()
+    place(lms, teacher, project.assignment)
+    project.release()
+    work()
+    assert lms.gradebook == {project.assignment.title: {"Ana Li": 21.6, "Ben Oz": 21.6, "Cy Wu": 16.6}}
