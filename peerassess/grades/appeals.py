@@ -159,7 +159,8 @@ def _decide(instructor: Membership, appeal: Appeal, outcome: Appeal.Outcome, rep
     subject = _("%(assignment)s: the appeal has been decided") % {"assignment": assignment}
     body = _("You can read the decision and the reply here:\n\n%(link)s") % {"link": result_url(assignment)}
     component = GradeComponent.AUTHOR if appeal.answer_id else GradeComponent.FINAL
-    students = sharing(assignment, appeal.member, component).select_related("user")
+    with_result = assignment.released_grades.current().values("member")  # A teammate may be held back.
+    students = sharing(assignment, appeal.member, component).filter(pk__in=with_result).select_related("user")
     queue_letters(Letter(f"appeal:{appeal.pk}:{each.pk}", each, subject, body) for each in students)
 
 

@@ -1,6 +1,7 @@
 """Releasing on a date: what stops it, whom it holds back, and what happens meanwhile."""
 
 from datetime import timedelta
+from decimal import Decimal
 from unittest import mock
 
 import pytest
@@ -9,8 +10,8 @@ from django.utils import timezone
 from peerassess.assignments.models import Assignment, Excusal
 from peerassess.courses.lifecycle import set_archived
 from peerassess.courses.models import Team
-from peerassess.grades.appeals import raise_appeal
-from peerassess.grades.models import AutoRelease, Override, Release
+from peerassess.grades.appeals import override_on_appeal, raise_appeal
+from peerassess.grades.models import AutoRelease, GradeComponent, Override, Release
 from peerassess.grades.releasing import automatic
 from peerassess.grades.releasing.held_back import held_students
 from peerassess.grades.releasing.releases import cancel_release
@@ -159,6 +160,21 @@ def test_no_grade_an_appeal_and_a_report_hold_back_but_an_excusal_does_not(
     assert held(assignment) == {absent: ["no-grade"], appealing: ["appeal"], reported: ["report"]}
     assert shown(assignment) == ids([excused, appealing, *group.students[2:]])
     assert assignment.released_grades.current().get(member=appealing) == before
+
+
+def test_deciding_an_appeal_leaves_its_student_among_the_held_back(group, assignment, instructor):
+    first = group.students[0]
+    group.set_result(grade=1)
+    release(instructor, assignment, first)
+    appeal = raise_appeal(first, assignment, None, "Look again.")
+    let_workers_finish()
+    assert held(assignment) == {first: ["appeal"]}
+    give_score(instructor, group.submissions[0].answers.get(), 2)
+    override_on_appeal(instructor, appeal, GradeComponent.GRADER, Decimal("1.23"), "Agreed.")
+    assert held(assignment) == {first: []}
+    release(instructor, Assignment.objects.get(), first)
+    give_score(instructor, group.submissions[0].answers.get(), 3)
+    assert held(assignment) == {}
 
 
 def test_an_extension_that_outlasts_the_date_holds_back_its_student_alone(
@@ -340,7 +356,7 @@ def test_an_instructor_who_comes_just_too_late_is_told(group, assignment, instru
     assert (outcome(assignment), shown(assignment)) == (("released", []), ids(group.students))
 
 
-@pytest.mark.parametrize("steps", [0, 2])
+@pytest.mark.parametrize("steps", [0, 2, 3])
 def test_an_archived_course_releases_nothing_even_once_it_is_restored(assignment, instructor, deliver, steps):
     work_off(*("auto-release", "run", "auto-release")[:steps])
     set_archived(instructor, True)

@@ -108,8 +108,9 @@ def _before_run(auto: AutoRelease) -> list[ReleaseObstacle]:
     assignment = auto.assignment
     assert assignment.published_at
     assert assignment.auto_release_at
+    if assignment.course.archived_at:
+        return [ReleaseObstacle.ARCHIVED]
     holds = {
-        ReleaseObstacle.ARCHIVED: assignment.course.archived_at,
         ReleaseObstacle.UNPUBLISHED: assignment.published_at > assignment.auto_release_at,
         ReleaseObstacle.RUN_FAILED: auto.run and auto.run.state != Run.State.FINISHED,
         ReleaseObstacle.RELEASE_FAILED: auto.release and auto.release.state != Release.State.OUTDATED,

@@ -26,10 +26,13 @@ def held_students(assignment: Assignment, grades: Mapping[int, Grade] | None = N
         return []
     grades = grades or grades_of(assignment)
     preview = preview_among(assignment, {pk: grades[pk] for pk in release.held_back if pk in grades})
+    # An appeal's release has no fingerprint. It amends what they saw, and brings nothing that was held back.
+    since = assignment.releases.filter(pk__gt=release.pk, state=Release.State.FINISHED).exclude(
+        fingerprint=""
+    )
+    released = set(ReleasedGrade.objects.filter(release__in=since).values_list("member", flat=True))
     waiting = {
-        each.grade.member_id: each.grade
-        for each in preview.changes
-        if not (each.before and each.before.release_id > release.pk)
+        each.grade.member_id: each.grade for each in preview.changes if each.grade.member_id not in released
     }
     return named(waiting, open_matters(assignment, waiting))
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_noop
 from peerassess.assignments.models import Assignment
 from peerassess.courses import log
 from peerassess.courses.mail import Letter, queue_letters
-from peerassess.courses.models import Membership
+from peerassess.courses.models import Course, Membership
 from peerassess.grades.models import AutoRelease, Release, ReleasedGrade
 from peerassess.grades.releasing.preview import FIGURES, GradeChange, holding_back, preview_release
 from peerassess.jobs.attempts import Attempt
@@ -45,6 +45,9 @@ def carry_out(attempt: Attempt) -> None:
             ReleasedGrade.objects.bulk_create(pins)
             under_way().filter(pk=release.pk).update(done=start + len(pins), total=len(changes))
     with attempt.writing():
+        if _is_called_off(release):
+            stop(release.pk, State.CANCELLED)
+            return
         _show(release, len(changes), held_back=preview.held_back)
         release.refresh_from_db(fields=["held_back"])
         _announce(release, {change.grade.member_id for change in changes if change.moves_grade})
@@ -67,6 +70,12 @@ def stop(release_id: int, state: Release.State) -> bool:
 
 def result_url(assignment: Assignment) -> str:
     return settings.SITE_URL + reverse("result", args=[assignment.public_id])
+
+
+def _is_called_off(release: Release) -> bool:
+    """Archiving the course stops what a date began. What an instructor asked for goes through."""
+    archived = Course.objects.filter(pk=release.assignment.course_id, archived_at__isnull=False)
+    return release.released_by_id is None and archived.exists()
 
 
 def _pin(release: Release, change: GradeChange, *, reopens_appeals: bool = True) -> ReleasedGrade:
@@ -95,10 +104,10 @@ def _show(release: Release, count: int, held_back: Iterable[int] = ()) -> None:
 
 def _announce(release: Release, moved: set[int]) -> None:
     assignment = release.assignment
+    if release.member is None and release.released_by and assignment.auto_release_at:
+        _replace_auto_release(assignment)  # Before the assignment's row, as when the date is changed.
     if release.member is None:
         Assignment.objects.filter(pk=assignment.pk, released_at=None).update(released_at=timezone.now())
-    if release.member is None and release.released_by and assignment.auto_release_at:
-        _replace_auto_release(assignment)
     _log(release, len(moved))
     subject = _("%(assignment)s: your grade and feedback") % {"assignment": assignment}
     names = {"assignment": assignment, "course": assignment.course, "link": result_url(assignment)}

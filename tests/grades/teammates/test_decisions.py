@@ -76,6 +76,18 @@ def test_an_appeal_keeps_the_factors_that_were_released(instructor):
     assert project.released() == [9.72, 9.72, 7.47]
 
 
+def test_only_teammates_who_have_a_result_are_told_to_read_an_appeals_decision(instructor, deliver):
+    project = Project(instructor, appeal_days=7)
+    for number, each in enumerate(project.members):
+        instructor.course.members.filter(pk=each.pk).update(email=f"member{number}@example.edu")
+    project.release(project.ada)
+    project.release(project.ben)
+    appeal = raise_appeal(project.ada, project.assignment, project.assignment.questions.get().pk, "Too low.")
+    rescore_on_appeal(instructor, appeal, plain_mark(9), "Agreed.")
+    told = {letter.to[0] for letter in deliver() if "appeal" in letter.subject}
+    assert told == {"member0@example.edu", "member1@example.edu"}
+
+
 def test_staff_see_ratings_flags_and_notes(project, assistant, client_of):
     project.add_team("Blue", ["Dee", "Eli"])
     project.rate(project.ada, 3, 3, 0, note="Cem <b>never</b> came.")
