@@ -18,9 +18,13 @@ def action(writing, reviewing, grading, where=lambda history: True):
     return added
 
 
-def weights(history):
+def stage_of(history):
     assignment, now = history.assignment, timezone.now()
-    stage = (now > assignment.submit_by) + (now > assignment.review_by)
+    return (now > assignment.submit_by) + (now > assignment.review_by)
+
+
+def weights(history):
+    stage = stage_of(history)
     return [by_stage[stage] if where(history) else 0 for by_stage, where in ACTIONS.values()]
 
 

@@ -37,9 +37,10 @@ def test_nothing_is_lost_whatever_happens(db, seed):
             random.Random(seed), clock, in_teams=seed % 5 != 4, mode=mode, is_revision=is_revision
         )
         try:
-            for _step in range(steps):
+            for step in range(steps):
                 history.begin_step()
                 (act,) = history.random.choices(list(ACTIONS), weights(history))
+                act = writing.keep_pace(history, step / steps) or act
                 history.log.append(act.__name__)
                 act(history)
                 check(history)

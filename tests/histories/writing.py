@@ -8,7 +8,7 @@ from django.utils import timezone
 from peerassess.reviews.tasks import allocate_due_reviews
 from peerassess.submissions.drafts import writers_with
 from tests.forms import form_data
-from tests.histories.actions import action, is_without_grades
+from tests.histories.actions import action, is_without_grades, stage_of
 from tests.histories.invariants import no_word_leaves_a_draft
 from tests.histories.world import TEAMS, words_in
 from tests.reviews.pages import url
@@ -152,10 +152,26 @@ def accept_late_text(history):
             history.concerned = [each for each in history.students if receipt["id"] in each.receipts]
 
 
-@action(7, 8, 1)
+def keep_pace(history, share_of_steps):
+    """The action that is due, if any, so that even a short history gets to reviewing and to grading."""
+    stage_due = (share_of_steps >= 0.35) + (share_of_steps >= 0.65)
+    if (stage := stage_of(history)) >= stage_due:
+        return None
+    work = history.assignment.submissions.not_withdrawn()
+    if stage == 0 and work.count() < 3 and share_of_steps < 0.45:
+        return hand_in
+    return pass_the_deadline
+
+
+def pass_the_deadline(history):
+    deadline = history.assignment.review_by if stage_of(history) else history.assignment.submit_by
+    history.clock.move_to(deadline + timedelta(hours=history.random.choice([1, 3, 19])))
+    allocate_due_reviews()
+
+
+@action(4, 2, 1)
 def let_time_pass(history):
-    has_begun = history.assignment.submissions.count() > 1 or len(history.log) > 60
-    history.clock.shift(timedelta(hours=history.random.choice([1, 13, 25] if has_begun else [1, 2])))
+    history.clock.shift(timedelta(hours=history.random.choice([1, 2, 13, 25])))
     history.log.append(f"    {timezone.now() - history.assignment.submit_by} after the deadline")
     allocate_due_reviews()
 

@@ -24,6 +24,7 @@ from peerassess.workflows.item_changes import add_item, change_item, delete_item
 from peerassess.workflows.reminders import queue_reminders
 from peerassess.workflows.revising import add_revision
 from peerassess.workflows.setup import publish
+from tests.api.clients import Caller
 from tests.api.world import undone
 from tests.factories import make_assignment
 from tests.grades.classes import give_score, make_run, release
@@ -142,6 +143,11 @@ def test_a_round_without_grades_shows_each_comment_to_its_author_alone(
 
     work = said(draft, "work", "file", by=[0, 1, 2])
     watch.shows(work | said(draft, *REVIEW, by=[0]) | said(draft, "reply", to=[0]))
+
+    appealed = Caller(people.students[0]).send(
+        "raise_appeal", {"reason": "Why?"}, assignment_id=draft.public_id
+    )
+    assert not people.said_in(appealed.text)
 
     people.finish_review(reviews[0, 2])
     people.reply(reviews[0, 2])
