@@ -30,7 +30,7 @@ def attach_essay(page, name, evidence):
     file = {"name": "essay.docx", "mimeType": "application/octet-stream", "buffer": essay}
     with page.expect_response(re.compile("/attachments/$")):
         page.get_by_label("Attach files").set_input_files(file)
-    expect(page.get_by_text("which reviewers will see hidden")).to_be_visible()
+    expect(page.get_by_text("We hide that from reviewers")).to_be_visible()
     expect(page.locator(".upload")).to_have_count(0)
 
 
