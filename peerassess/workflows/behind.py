@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import models
 from django.db.models import Count, QuerySet
@@ -12,14 +13,18 @@ from peerassess import clock
 from peerassess.assignments.deadlines import deadlines_by_member
 from peerassess.assignments.models import Assignment
 from peerassess.assignments.timeline import Timeline, last_timeline
+from peerassess.batches import in_batches
 from peerassess.courses.joining import unclaimed
 from peerassess.courses.models import Course, Membership
 from peerassess.grades.ratings import yet_to_rate
 from peerassess.grades.teammates.teams import rated_teams
+from peerassess.reviews.allocation import eligibility
 from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.reviews.models import PracticeReview
 from peerassess.reviews.practice import examples_of
 from peerassess.submissions.roster import roster_with_work
+
+ASKED_AT_ONCE = 200  # Students. Usually one of the first few owes something.
 
 Timelines = dict[Membership, Timeline]
 DueDates = dict[Membership, datetime | None]
@@ -45,6 +50,11 @@ class Behind:
         return replace(self, due={each: due for each, due in self.due.items() if each.pk in member_ids})
 
 
+class _WorkTimes(NamedTuple):
+    final_at: datetime
+    frozen_at: datetime | None
+
+
 def behind_in(assignment: Assignment, task: OwedTask, among: QuerySet[Membership] | None = None) -> Behind:
     """Whoever is excused owes nothing."""
     roster = assignment.course.members.students() if among is None else among
@@ -55,15 +65,21 @@ def behind_in(assignment: Assignment, task: OwedTask, among: QuerySet[Membership
 
 def owed_now(
     assignments: Iterable[Assignment], tasks: Collection[OwedTask], member_ids: Collection[int]
-) -> list[Behind]:
+) -> list[tuple[Assignment, OwedTask]]:
     """The hand-ins or reviews that any of these students have yet to do, and still can."""
+
+    def is_owed(assignment: Assignment, task: OwedTask) -> bool:
+        students = assignment.course.members.students()
+        batches = in_batches(member_ids, ASKED_AT_ONCE)
+        return any(behind_in(assignment, task, students.filter(pk__in=batch)).due for batch in batches)
+
     found = []
     for assignment in assignments if member_ids else ():
         last = last_timeline(assignment)
         if last.has_opened and (last.can_hand_in or last.reviews_can_still_be_written):
-            students = assignment.course.members.students().filter(pk__in=member_ids)
-            found += [behind_in(assignment, task, students) for task in tasks]
-    return [each for each in found if each.due]
+            possible = (task for task in tasks if task != OwedTask.HAND_IN or last.can_hand_in)
+            found += [(assignment, task) for task in possible if is_owed(assignment, task)]
+    return found
 
 
 def not_joined(course: Course, among: QuerySet[Membership] | None = None) -> Behind:
@@ -73,8 +89,11 @@ def not_joined(course: Course, among: QuerySet[Membership] | None = None) -> Beh
 
 def timelines_of(assignment: Assignment, students: list[Membership]) -> Timelines:
     deadlines, now = deadlines_by_member(assignment, students), clock.now()
-    work = {each.member_id: [each.submission] for each in assignment.authorships.select_related("submission")}
-    of_team = {each.team_id: [each] for each in assignment.submissions.not_withdrawn().exclude(team=None)}
+    own = assignment.authorships.filter(eligibility.among("member", deadlines))
+    rows = own.values_list("member", "submission__final_at", "submission__frozen_at")
+    work = {pk: [_WorkTimes(*times)] for pk, *times in rows}
+    teams = assignment.submissions.not_withdrawn().exclude(team=None)
+    of_team = {pk: [_WorkTimes(*times)] for pk, *times in teams.values_list("team", "final_at", "frozen_at")}
     return {
         each: Timeline(
             assignment, deadlines[each.pk], now, work.get(each.pk) or of_team.get(each.team_id, [])

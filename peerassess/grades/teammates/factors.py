@@ -1,10 +1,9 @@
 """From one team's ratings to its members' factors, and to what staff should look at."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
-from statistics import mean
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -41,7 +40,7 @@ def webpa_factors(team: Collection[int], ratings: Ratings, cap: int) -> dict[int
 
     def factor(member: int) -> Decimal:
         received = [given.get(member, EQUAL_SHARE) for given in shares.values()]
-        capped = min(max(mean(received or [EQUAL_SHARE]), EQUAL_SHARE - limit), EQUAL_SHARE + limit)
+        capped = min(max(_mean(received or [EQUAL_SHARE]), EQUAL_SHARE - limit), EQUAL_SHARE + limit)
         return to_hundredths(Decimal(capped.numerator) / capped.denominator)
 
     return {member: factor(member) for member in team}
@@ -58,7 +57,7 @@ def _flags(
     shares = {rater: given[member] for rater, given in all_shares.items() if member in given}
     by_others = {rater: share for rater, share in shares.items() if rater != member}
     holds = {
-        TeammateFlag.FREE_RIDER: mean(by_others.values() or [EQUAL_SHARE]) < FREE_RIDER_SHARE,
+        TeammateFlag.FREE_RIDER: _mean(by_others.values() or [EQUAL_SHARE]) < FREE_RIDER_SHARE,
         TeammateFlag.INFLATED: member in shares and _is_inflated(member, team, ratings, by_others),
     }
     return [flag for flag, is_so in holds.items() if is_so]
@@ -82,11 +81,11 @@ def _is_inflated(member: int, team: Collection[int], ratings: Ratings, raters: C
     """
 
     def lead(given: Mapping[int, int]) -> Fraction:
-        return given[member] - mean(Fraction(given[pk]) for pk in team if pk != member and pk in given)
+        return given[member] - _mean(Fraction(given[pk]) for pk in team if pk != member and pk in given)
 
     own, others = ratings[member], [ratings[pk] for pk in raters] or [dict.fromkeys(team, FAIR_RATING)]
-    above = own[member] - mean(Fraction(given[member]) for given in others)
-    return above >= CLEARLY_MORE and lead(own) - mean(map(lead, others)) >= CLEARLY_MORE
+    above = own[member] - _mean(Fraction(given[member]) for given in others)
+    return above >= CLEARLY_MORE and lead(own) - _mean(map(lead, others)) >= CLEARLY_MORE
 
 
 def _shares(team: Collection[int], ratings: Ratings) -> dict[int, dict[int, Fraction]]:
@@ -102,3 +101,9 @@ def _shares(team: Collection[int], ratings: Ratings) -> dict[int, dict[int, Frac
                 for member, value in given.items()
             }
     return shares
+
+
+def _mean(values: Iterable[Fraction]) -> Fraction:
+    """`statistics.mean` is several times slower, which a class of thousands notices."""
+    listed = list(values)
+    return sum(listed, Fraction()) / len(listed)
