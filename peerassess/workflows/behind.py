@@ -91,9 +91,12 @@ def timelines_of(assignment: Assignment, students: list[Membership]) -> Timeline
     deadlines, now = deadlines_by_member(assignment, students), clock.now()
     own = assignment.authorships.filter(eligibility.among("member", deadlines))
     rows = own.values_list("member", "submission__final_at", "submission__frozen_at")
-    work = {pk: [_WorkTimes(*times)] for pk, *times in rows}
+    work = {pk: [_WorkTimes(final_at, frozen_at)] for pk, final_at, frozen_at in rows}
     teams = assignment.submissions.not_withdrawn().exclude(team=None)
-    of_team = {pk: [_WorkTimes(*times)] for pk, *times in teams.values_list("team", "final_at", "frozen_at")}
+    of_team: dict[int | None, list[_WorkTimes]] = {
+        pk: [_WorkTimes(final_at, frozen_at)]
+        for pk, final_at, frozen_at in teams.values_list("team", "final_at", "frozen_at")
+    }
     return {
         each: Timeline(
             assignment, deadlines[each.pk], now, work.get(each.pk) or of_team.get(each.team_id, [])

@@ -45,7 +45,7 @@ class GroupSerializer(Shape):
     compared_with = IdField(
         source="order.compared_with",
         allow_null=True,
-        help_text="The typical answer or, once none close to that waits for a score, the commonest that does.",
+        help_text="The typical answer or, once none close to it waits for a score, the commonest that does.",
     )
     by_likeness = serializers.SerializerMethodField(
         help_text="The readable answers: those close to `compared_with`, then the rest, the most alike first."
