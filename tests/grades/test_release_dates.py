@@ -13,13 +13,14 @@ from peerassess.courses.models import Team
 from peerassess.grades.appeals import override_on_appeal, raise_appeal
 from peerassess.grades.models import AutoRelease, GradeComponent, Override, Release
 from peerassess.grades.releasing import automatic
-from peerassess.grades.releasing.held_back import held_students
+from peerassess.grades.releasing.held_back import count_without_result, held_students
 from peerassess.grades.releasing.releases import cancel_release
 from peerassess.grades.teammates.decisions import approve_factors, fingerprint_of
 from peerassess.grades.teammates.rating import rate_teammates
 from peerassess.grades.teammates.teams import rated_teams
 from peerassess.jobs.attempts import claim_job, do_job_now
 from peerassess.jobs.kinds import job_kinds
+from peerassess.lms.merging.merge import merge_students, preview_merge
 from peerassess.lms.transfers.grade_tables import GradeTable
 from peerassess.refusals import Conflict, Refused
 from peerassess.reviews.feedback import flag_review
@@ -175,6 +176,15 @@ def test_deciding_an_appeal_leaves_its_student_among_the_held_back(group, assign
     release(instructor, Assignment.objects.get(), first)
     give_score(instructor, group.submissions[0].answers.get(), 3)
     assert held(assignment) == {}
+
+
+def test_a_student_stays_held_back_when_their_row_is_merged(group, assignment, course, instructor):
+    flag_a_review_of_the_first(group)
+    let_workers_finish()
+    kept, other = make_member(course), group.students[0]
+    merge_students(instructor, kept, other, preview_merge(kept, other).fingerprint)
+    assert held(assignment) == {kept: ["flag"], group.students[-1]: ["flagged-review"]}
+    assert count_without_result([assignment]) == {assignment.pk: 2}
 
 
 def test_an_extension_that_outlasts_the_date_holds_back_its_student_alone(

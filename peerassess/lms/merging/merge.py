@@ -48,6 +48,7 @@ def merge_students(instructor: Membership, kept: Membership, other: Membership, 
     _keep_texts(division)
     _settle_reviews(instructor, division)
     _keep_apart(kept, other)
+    _keep_held_back(kept, other)
     _join_details(instructor, kept, other)
     action = gettext_noop("merged two rows of the roster")
     log.record_each(instructor, action, [kept.pk, other.pk], before={"row": other.pk}, after={"row": kept.pk})
@@ -123,6 +124,14 @@ def _keep_apart(kept: Membership, other: Membership) -> None:
     pairs.delete()
     if kept.team_id and other.team_id not in (None, kept.team_id):
         FormerTeam.objects.get_or_create(member=kept, team_id=other.team_id)
+
+
+def _keep_held_back(kept: Membership, other: Membership) -> None:
+    """A release lists them by id, which is no relation that `Division` could find."""
+    for release in Release.objects.filter(assignment__course=kept.course_id, holds_back=True):
+        if other.pk in release.held_back:
+            release.held_back = sorted({*release.held_back, kept.pk} - {other.pk})
+            release.save(update_fields=["held_back"])
 
 
 def _join_details(instructor: Membership, kept: Membership, other: Membership) -> None:
