@@ -60,7 +60,6 @@ def score_answers(marker: Membership, question: Question, marks: Mapping[int, Ma
     """Give each answer, by id, its mark in place of this marker's earlier one, and log it."""
     if question.assignment.is_feedback_only:
         raise Refused(_("This round is for feedback alone, so nobody scores. You can comment on passages."))
-    freeze_rubrics([question])
     for batch in in_batches(sorted(marks)):
         _score_batch(marker, question, {pk: marks[pk] for pk in batch}, origin)
 
@@ -112,6 +111,7 @@ def _score_batch(marker: Membership, question: Question, marks: dict[int, Mark],
     submission_ids = list(answers.values_list("submission_id", flat=True))
     if len(submission_ids) < len(marks):
         raise Refused(_("An answer can be scored only once its authors can no longer change it."))
+    freeze_rubrics([question])  # The question is locked after its answers, as in the workspace.
     refuse_if_items_changed(question, marks.values())
     Submission.objects.filter(pk__in=submission_ids, frozen_at=None).update(frozen_at=now)
 
