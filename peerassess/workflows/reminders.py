@@ -13,7 +13,7 @@ from itertools import islice
 from random import Random
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
@@ -32,6 +32,7 @@ from peerassess.reviews.allocation.ahead_of_class import newly_supplied
 from peerassess.reviews.allocation.leases import late_and_short, more_on_offer
 from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.submissions.drafts import unsent_drafts
+from peerassess.submissions.models import Submission
 from peerassess.workflows.behind import timelines_of
 from peerassess.workflows.reminding import reminded_by_staff
 
@@ -118,7 +119,11 @@ def _under_way() -> QuerySet[Assignment]:
     extended = Q(pk__in=Extension.objects.filter(ahead).values("assignment_id"))
     published = Assignment.objects.filter(published_at__isnull=False, opens_at__lte=now)
     may_be_rated = (Q(helpfulness_weight__gt=0) | Q(rates_teammates=True)) & Q(released_at=None)
-    return published.filter(ahead | extended | may_be_rated, course__archived_at=None)
+    # A team that a release left out goes on rating. The day more allows for a change of the clocks.
+    time_to_rate = (F("assignment__teammate_days") + 1) * timedelta(days=1)
+    recent = Submission.objects.filter(assignment=OuterRef("pk"), final_at__gte=now - time_to_rate)
+    teams_may_rate = Q(rates_teammates=True) & Exists(recent)
+    return published.filter(ahead | extended | may_be_rated | teams_may_rate, course__archived_at=None)
 
 
 def _may_have_news(assignment: Assignment) -> bool:

@@ -10,6 +10,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from peerassess.grades.models import TeammateRating
+from peerassess.grades.releasing.preview import holding_back, preview_release
+from peerassess.grades.releasing.releases import release_grades
 from peerassess.grades.teammates.decisions import change_factor
 from peerassess.refusals import TooLate
 from peerassess.workflows.reminders import queue_reminders
@@ -205,6 +207,28 @@ def test_a_copy_holds_the_ratings_that_one_gave(project):
     project.rate(project.ada, 4, 3, 1, note="Cem was away.")
     [given] = own_data(project.ada)[0]["assignments"][0]["teammate_ratings_given"]
     assert (given["note"], given["of_self"], given["of_teammates"]) == ("Cem was away.", [4], [1, 3])
+
+
+@pytest.mark.both_databases
+def test_a_team_that_was_held_back_is_still_reminded(project, deliver):
+    assignment = project.assignment
+    blue, _work = project.add_team("Blue", ["Dee", "Eli"])
+    for each in blue:
+        project.rate(each, 3, 3)
+    project.rate(project.ada, 3, 3, 3)
+    seen = holding_back(assignment, preview_release(assignment)).fingerprint
+    release_grades(project.instructor, assignment, seen, holds_back=True)
+    assignment.refresh_from_db()
+    assert assignment.released_at
+    assert project.released() == [8, 8]
+    deliver()
+    for each in [*project.members, *blue]:
+        each.email = f"{each.name[:3].lower()}@example.edu"
+        each.save()
+    with after(timezone.now() + timedelta(days=1, hours=12)):
+        queue_reminders()
+        letters = [each for each in deliver() if "rate your team" in each.subject]
+    assert sorted(each.to[0] for each in letters) == ["ben@example.edu", "cem@example.edu"]
 
 
 def test_only_those_who_have_not_rated_are_reminded(project, deliver):
