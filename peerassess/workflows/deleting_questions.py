@@ -10,13 +10,14 @@ from django.utils.translation import gettext_noop
 
 from peerassess.assignments.models import Question
 from peerassess.assignments.question_files import delete_files_of
+from peerassess.batches import in_batches
 from peerassess.courses import log
 from peerassess.courses.models import Membership
 from peerassess.grades.models import Appeal
 from peerassess.refusals import Refused
 from peerassess.reviews.allocation.loads import shift_loads
 from peerassess.reviews.comment_words import recount
-from peerassess.reviews.models import Review, Score, StaffScore
+from peerassess.reviews.models import Comment, Review, Score, StaffScore
 from peerassess.runs.control import cancel_run
 from peerassess.runs.kept_vectors import delete_vectors_of
 from peerassess.runs.models import Run
@@ -85,6 +86,11 @@ def _delete_answers(instructor: Membership, question: Question) -> None:
     assignment = question.assignment
     for run in Run.objects.active().filter(assignment=assignment):
         cancel_run(run, by=instructor)
+    # Only these lose words. The count of another may outlast an erasure of its comments.
+    commented = {
+        *Score.objects.filter(answer__question=question).exclude(comment="").values_list("review", flat=True),
+        *Comment.objects.filter(answer__question=question, marker=None).values_list("review", flat=True),
+    }
     question.answers.all().delete()
     delete_vectors_of(question)
     # Imported work and reviews may have been about this question alone.
@@ -93,6 +99,7 @@ def _delete_answers(instructor: Membership, question: Question) -> None:
     counted = Counter(emptied.done().values_list("submission", flat=True))
     shift_loads({pk: -count for pk, count in counted.items()})
     emptied.delete()
-    recount(assignment.reviews.all())
+    for batch in in_batches(commented):
+        recount(assignment.reviews.filter(pk__in=batch))
     has_answers = Exists(Answer.objects.filter(submission=OuterRef("pk")))
     assignment.submissions.filter(~has_answers, is_imported=True).delete()

@@ -159,3 +159,16 @@ def test_taking_an_import_back_restores_a_score_at_todays_points(instructor, cli
     assert value_of(answer) == 2
     importer.take_back(transfer)
     assert (value_of(answer), answer.staff_scores.get().items) == (6, [item.pk])
+
+
+def test_an_import_that_changes_only_a_comment_keeps_the_items(instructor, client):
+    importer = Importer(client, instructor.course)
+    assignment = importer.run(answers="answer,text\na,One").assignment
+    answer = assignment.questions.get().answers.get()
+    item, deleted = make_items(instructor, answer.question, -1, -2)
+    tick(instructor, answer, item, deleted)
+    delete_item(instructor, deleted)
+    importer.run(assignment, staff="answer,score,comment\na,9,Nearly.")
+    assert answer.staff_scores.values_list("value", "comment", "items").get() == (9, "Nearly.", [item.pk])
+    importer.run(assignment, staff="answer,score\na,8")
+    assert answer.staff_scores.values_list("value", "comment", "items").get() == (8, "Nearly.", [])

@@ -32,6 +32,7 @@ class _StoredScore(NamedTuple):
     pk: int
     value: Decimal
     comment: str
+    levels: list[int]
 
 
 class _ScoreInFile(NamedTuple):
@@ -85,10 +86,10 @@ class PlannedReviews:
             if state != Review.State.FINISHED:
                 self._unfinished.add(pair)
         scores = Score.objects.filter(review__assignment=submissions.assignment)
-        for review, answer, pk, value, comment in scores.values_list(
-            "review", "answer", "pk", "value", "comment"
+        for review, answer, *stored in scores.values_list(
+            "review", "answer", "pk", "value", "comment", "levels"
         ).iterator():
-            self._stored[review, answer] = _StoredScore(pk, value, comment)
+            self._stored[review, answer] = _StoredScore._make(stored)
 
     def _take(self, file: formats.FileContents[formats.ReviewRow]) -> None:
         submissions = self.submissions
@@ -143,7 +144,13 @@ class PlannedReviews:
         line = partial(log.entry, self.submissions.members.actor, action, about=self.submissions.assignment)
         for pairs in self.changes.batches(self._changed):
             scores = [
-                Score(pk=old.pk, value=new.value, comment=new.comment or old.comment) for old, new in pairs
+                Score(
+                    pk=old.pk,
+                    value=new.value,
+                    comment=new.comment or old.comment,
+                    levels=old.levels if new.value == old.value else [],
+                )
+                for old, new in pairs
             ]
             self.changes.update(Score, scores, "value", "comment", "levels")
             # As when a grader corrects a review, so that earlier runs are known to be out of date.

@@ -1,11 +1,13 @@
 """Staff scores, as an import adds them. They count as given by hand, unless marked as penalties."""
 
 from collections import defaultdict
+from dataclasses import replace
 from statistics import fmean
 
 from django.utils.translation import gettext as _
 
 from peerassess.assignments.marks import Mark
+from peerassess.assignments.models import RubricItem
 from peerassess.courses.models import Role
 from peerassess.lms import formats
 from peerassess.lms.transfers.changes import skip
@@ -34,6 +36,8 @@ class PlannedStaffScores:
             old, was_penalty = stored.get((marker.member.pk, work.answers[question].pk), (None, False))
             is_penalty = any(row.is_penalty for row in rows)
             mark = Mark(value, comment=rows[-1].comment or (old.comment if old else ""))
+            if old and old.value == value:  # Its levels and items still add up to it.
+                mark = replace(old, comment=mark.comment)
             if mark == old and (was_penalty or not is_penalty):
                 self.changes.count("staff", "same")
                 continue
@@ -67,10 +71,15 @@ def _stored_marks(submissions: PlannedSubmissions) -> dict[tuple[int, int], tupl
     scores = StaffScore.objects.filter(answer__question__assignment=submissions.assignment).exclude(
         origin=Origin.APPEAL
     )
-    rows = scores.values_list("marker", "answer", "value", "comment", "origin")
+    rows = scores.values_list("marker", "answer", "value", "levels", "comment", "items", "origin")
+    rubric_items = RubricItem.objects.live().filter(question__assignment=submissions.assignment)
+    live = set(rubric_items.values_list("pk", flat=True))  # A deleted item cannot be given again.
     return {
-        (marker, answer): (Mark(value, comment=comment), origin == Origin.PENALTY)
-        for marker, answer, value, comment, origin in rows
+        (marker, answer): (
+            Mark(value, tuple(levels), comment, tuple(pk for pk in items if pk in live)),
+            origin == Origin.PENALTY,
+        )
+        for marker, answer, value, levels, comment, items, origin in rows
     }
 
 

@@ -7,15 +7,20 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
+from peerassess.assignments.marks import rubric_mark
 from peerassess.assignments.models import Assignment, Question
 from peerassess.courses.models import Membership, Section, Team
 from peerassess.grades.computed import grades_of
 from peerassess.lms.merging.merge import merge_students, preview_merge
 from peerassess.lms.transfers.models import Transfer
 from peerassess.lms.transfers.stages import delete_old_transfers
+from peerassess.privacy.erasure import erase
+from peerassess.privacy.person import DataSubject
 from peerassess.reviews.models import Review, Score, StaffScore
+from peerassess.reviews.staff_scores import score_answer
 from peerassess.runs.reports import changes_since
 from peerassess.submissions.models import Answer, Authorship, Submission
+from peerassess.workflows.deleting_questions import contents_of, delete_question
 from tests.api.clients import Caller, error_of
 from tests.factories import make_assignment, make_member, make_review, make_submission, make_user
 from tests.grades.classes import give_score, make_run, release
@@ -294,6 +299,36 @@ def test_a_stray_question_is_deleted_once_what_goes_with_it_was_seen(importer, i
     assert "Final grade 4 of 10" in text_of(
         client_of(ana).get(reverse("result", args=[assignment.public_id]))
     )
+
+
+def test_deleting_a_question_recounts_no_erased_comments(importer, instructor, course, admin):
+    reviews = (
+        "grader,answer,question,score,comment\n"
+        "ana@uni.example,bo@uni.example,Q1,4,Say why not\nana@uni.example,bo@uni.example,Q2,4,Big\n"
+        "bo@uni.example,ana@uni.example,Q1,8,Too short\nbo@uni.example,ana@uni.example,Q2,8,Small\n"
+        "cy@uni.example,ana@uni.example,Q1,8,Fine\ncy@uni.example,ana@uni.example,Q2,8,Tiny feet\n"
+    )
+    assignment = importer.run(answers=WITH_SHOE_SIZE, reviews=reviews).assignment
+    erase(admin, DataSubject(None, [course.members.get(email="bo@uni.example")]))
+    stray = assignment.questions.get(title="Shoe size")
+    delete_question(instructor, stray, contents_of(stray))
+    assert list(Review.objects.order_by("pk").values_list("comment_words", flat=True)) == [4, 3, 1]
+
+
+def test_an_import_that_changes_only_comments_keeps_the_levels(importer, instructor, course):
+    assignment = make_assignment(course, "grading", rubric=True)
+    ana, bo = (make_member(course, email=f"{name}@uni.example") for name in ("ana", "bo"))
+    work, question = make_submission(assignment, bo), assignment.questions.get()
+    mark = rubric_mark(question, [each.levels.first().pk for each in question.criteria.all()])
+    make_review(work, ana).scores.update(value=mark.value, levels=mark.levels)
+    score_answer(instructor, work.answers.get(), mark)
+    for value, levels in [(mark.value, list(mark.levels)), (1.23, [])]:
+        columns, row = "answer,score,comment", f"bo@uni.example,{value},New"
+        importer.run(
+            assignment, reviews=f"grader,{columns}\nana@uni.example,{row}", staff=f"{columns}\n{row}"
+        )
+        for model in (Score, StaffScore):
+            assert model.objects.values_list("comment", "levels").get() == ("New", levels)
 
 
 def test_the_api_matches_questions_refuses_a_stale_check_and_takes_back(importer, instructor, course):
