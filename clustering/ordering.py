@@ -37,13 +37,16 @@ def grading_order(
 def _greedy(similarity: np.ndarray, weights: np.ndarray, covered: np.ndarray) -> list[int]:
     """A gain can only shrink, so only the one that leads needs working out again (Minoux, 1978)."""
     weights, covered = weights.astype(similarity.dtype), covered.astype(similarity.dtype)
+    rows, gains, zeros = list(similarity), np.empty_like(covered), np.zeros_like(covered)
     queue, order = [(-np.inf, row) for row in range(len(weights))], []
     while queue:
-        _, row = heapq.heappop(queue)
-        entry = (-float(np.maximum(similarity[row] - covered, 0) @ weights), row)
-        if queue and entry > queue[0]:
-            heapq.heappush(queue, entry)
-        else:
-            order.append(row)
-            covered = np.maximum(covered, similarity[row])
+        leader = heapq.heappop(queue)
+        while True:
+            row = leader[1]
+            np.maximum(np.subtract(rows[row], covered, out=gains), zeros, out=gains)
+            leader = heapq.heappushpop(queue, (-float(gains.dot(weights)), row))
+            if leader[1] == row:
+                break
+        order.append(row)
+        np.maximum(covered, rows[row], out=covered)
     return order

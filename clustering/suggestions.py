@@ -89,9 +89,9 @@ def suggest_from(
         if any(graded):
             scores, errors = predict(embedding, [[float(staff[each]) for each in ids] for ids in graded])
             similar = _most_similar(embedding, graded, staff, scores)
-            for row, answers in enumerate(wordings.answers):
-                guess = _suggestion(scores[row], errors[row], similar[row])
-                found |= dict.fromkeys(answers, _copy(graded[row], staff) if graded[row] else guess)
+            guesses = map(_suggestion, scores.tolist(), errors.tolist(), similar)
+            for answers, twins, guess in zip(wordings.answers, graded, guesses, strict=True):
+                found |= dict.fromkeys(answers, _copy(twins, staff) if twins else guess)
     if staff:
         blank = [answer for answer in wordings.blank if answer in staff]
         found |= dict.fromkeys(wordings.blank, _copy(blank, staff) if blank else _suggestion(0, BLANK_ERROR))
@@ -122,9 +122,9 @@ def _most_similar(
         block = slice(start, start + BLOCK)
         ranked = np.argsort(-embedding.points[block] @ among.T, axis=1)
         agreeing = (scores[ranked] == suggested[block, None]).argmax(axis=1)
-        for columns, place in zip(ranked, agreeing.tolist(), strict=True):
-            chosen = columns[:MOST_SIMILAR].tolist() + ([columns[place]] if place >= MOST_SIMILAR else [])
-            found.append([ids[column] for column in chosen])
+        nearest, agreed = ranked[:, :MOST_SIMILAR].tolist(), ranked[np.arange(len(ranked)), agreeing].tolist()
+        for columns, other in zip(nearest, agreed, strict=True):
+            found.append([ids[column] for column in (columns if other in columns else [*columns, other])])
     return found
 
 

@@ -3,16 +3,20 @@
 Group scores and accepted suggestions teach it nothing: they would be biased or circular.
 """
 
+import json
+from decimal import Decimal
+from typing import NamedTuple
 from zlib import crc32
 
 from django.db.models import Avg, Count, Exists, F, FloatField, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 import clustering
-from clustering.suggestions import suggest_from, vectors_of
+from clustering.suggestions import Suggestions, suggest_from, vectors_of
 from clustering.vectors import QuestionVectors
 from peerassess.assignments.marks import to_hundredths
 from peerassess.assignments.models import Question
+from peerassess.batches import insert_values
 from peerassess.groups.models import AnswerGroup, StoredSuggestion, Workspace
 from peerassess.groups.naming import arrangement_of, with_new_phrases
 from peerassess.jobs.attempts import Attempt, do_job_now, send_job
@@ -28,6 +32,16 @@ from peerassess.submissions.models import Answer
 MOST_IN_A_REQUEST = 3000
 # The marker's next page gets the first try, since a worker would have to start a process.
 SECONDS_BEFORE_A_WORKER = 1
+
+
+class _SuggestionRow(NamedTuple):
+    """The columns of a `StoredSuggestion`. A score changes nearly every row, so all are written anew."""
+
+    answer_id: int
+    turn: int
+    value: Decimal | None = None
+    confidence: float = 0
+    similar: str = "[]"
 
 
 def most_useful_first(question: Question) -> QuerySet[Answer]:
@@ -51,10 +65,10 @@ def basis_of(workspace: Workspace) -> str:
     by_hand = StaffScore.objects.filter(answer__question=question, origin=StaffScore.Origin.HAND)
     readable = Answer.objects.in_pool().filter(question=question, is_opaque=False)
     by_peers = Score.objects.counted().filter(answer__question=question)
-    tallies = (rows.aggregate(Count("pk"), Max("pk")).values() for rows in (by_hand, readable, by_peers))
-    revised = by_hand.aggregate(Max("revised_at")).values()
+    *scored, revised = by_hand.aggregate(Count("pk"), Max("pk"), Max("revised_at")).values()
+    tallies = [scored, *(rows.aggregate(Count("pk"), Max("pk")).values() for rows in (readable, by_peers))]
     wording = Question.objects.values_list("prompt", "reference").get(pk=question)
-    changes = crc32(repr((*revised, *wording)).encode())
+    changes = crc32(repr((revised, *wording)).encode())
     return " ".join(map(str, [workspace.run_id, *(number for tally in tallies for number in tally), changes]))
 
 
@@ -103,7 +117,7 @@ def work_out_suggestions(attempt: Attempt) -> None:
         AnswerGroup.objects.bulk_update(phrases, ["phrases"])
         if suggestions is not None:
             StoredSuggestion.objects.filter(answer__question=workspace.question).delete()
-            StoredSuggestion.objects.bulk_create(suggestions, batch_size=2000)
+            insert_values(StoredSuggestion, _SuggestionRow._fields, suggestions)
 
 
 def give_up_refresh(question_id: int, cause: str) -> None:
@@ -113,19 +127,23 @@ def give_up_refresh(question_id: int, cause: str) -> None:
         row.update(refresh_asked_at=None, basis=basis_of(workspace), error=cause)
 
 
-def _suggest(run: Run, question: Question) -> list[StoredSuggestion]:
+def _suggest(run: Run, question: Question) -> list[_SuggestionRow]:
     by_hand = {answer: float(score) for answer, score in calibrating_scores(question).items()}
     if not by_hand:
         return []
     reviewed = Score.objects.counted().filter(answer__question=question, value__isnull=False)
     by_peers = dict(reviewed.values_list("answer").annotate(Avg("value", output_field=FloatField())))
-    found = suggest_from(_vectors(run, question), by_hand, by_peers)
-    rows = [StoredSuggestion(answer_id=answer, turn=turn) for turn, answer in enumerate(found.grade_next, 1)]
-    for row in rows:
-        if suggested := found.answers.get(row.answer_id):
-            row.value, row.confidence = to_hundredths(suggested.score), suggested.confidence
-            row.similar = list(suggested.similar)
-    return rows
+    return _rows(suggest_from(_vectors(run, question), by_hand, by_peers))
+
+
+def _rows(found: Suggestions[int]) -> list[_SuggestionRow]:
+    values = {score: to_hundredths(score) for score in {each.score for each in found.answers.values()}}
+    return [
+        _SuggestionRow(answer, turn, values[each.score], each.confidence, json.dumps(each.similar))
+        if (each := found.answers.get(answer))
+        else _SuggestionRow(answer, turn)
+        for turn, answer in enumerate(found.grade_next, 1)
+    ]
 
 
 def _vectors(run: Run, question: Question) -> QuestionVectors[int]:

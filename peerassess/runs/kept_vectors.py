@@ -19,6 +19,8 @@ from peerassess.submissions.digests import DIGEST
 
 logger = logging.getLogger(__name__)
 
+VERSION = version("peerassess")
+
 
 class KeptVectors:
     """Those of the answers as they are at this moment, by the run's encoder. Make it before reading them."""
@@ -27,7 +29,7 @@ class KeptVectors:
         self.question, self.digests = question, _digests(question)
         encoder = encoder_of(run)
         basis = (
-            version("peerassess"),
+            VERSION,
             encoder.name,
             encoder.source,
             run.seed,

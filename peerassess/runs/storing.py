@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from operator import attrgetter
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Model
 
-from peerassess.batches import in_batches
+from peerassess.batches import in_batches, insert_values
 from peerassess.jobs.attempts import Attempt
 from peerassess.runs.models import AnswerResult, Cluster, GraderResult, QuestionRun, Run
 
@@ -35,15 +35,5 @@ def discard_abandoned_results() -> None:
 
 
 def _insert(rows: list[Model]) -> None:
-    """`bulk_create` prepares each value by itself, which costs almost half as much as computing it."""
-    meta, quote = rows[0]._meta, connection.ops.quote_name
-    names = [field.attname for field in meta.fields if not field.primary_key]
-    table = f"{quote(meta.db_table)} ({', '.join(map(quote, names))})"
-    values = list(map(attrgetter(*names), rows))
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in values:
-                    copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", values)
+    names = [field.attname for field in rows[0]._meta.fields if not field.primary_key]
+    insert_values(type(rows[0]), names, map(attrgetter(*names), rows))

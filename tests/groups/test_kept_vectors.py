@@ -42,7 +42,9 @@ def test_a_refresh_reads_no_text_and_suggests_what_the_texts_would(question, ass
     assert readings == []
     assert tuple(each.answer_id for each in stored) == expected.grade_next
     for each in stored:
-        assert each.confidence == pytest.approx(expected.answers[each.answer_id].confidence)
+        suggested = expected.answers[each.answer_id]
+        assert each.confidence == pytest.approx(suggested.confidence)
+        assert (each.value, tuple(each.similar)) == (suggested.score, suggested.similar)
 
 
 def test_a_suggestion_names_the_graded_answers_most_like_it(question, assistant):
