@@ -147,7 +147,9 @@ def test_the_api_names_what_is_missing_or_unknown_and_warns_of_a_name(reviewing,
     assert reviewer.finish().json()["message"] == f"“{STRONGEST}” has no comment yet."
     for odd in ({}, {"criterion": asked["prompt"]}, {"prompt": asked["prompt"] + 1}):
         assert "one criterion or one prompt" in reviewer.finish(asked_comments=[odd | {"text": "x"}]).text
-    assert "tell who you are" in reviewer.finish(asked_comments=[asked | {"text": f"By {student.name}"}]).text
+    assert (
+        "comments name you" in reviewer.finish(asked_comments=[asked | {"text": f"By {student.name}"}]).text
+    )
     assert reviewer.finish(asked_comments=[asked | {"text": "The proof."}]).status_code == 200
     assert reviewer.finish("More.").json()["answers"][0]["asked_comments"][0]["text"] == "The proof."
 

@@ -270,7 +270,7 @@ def test_staff_cannot_ask_for_a_review_that_can_no_longer_be_written(instructor,
 
     def offers():
         pages = {
-            "Choose a reviewer": url("staff-reviews-allocate", assignment),
+            ">Choose a reviewer<": url("staff-reviews-allocate", assignment),
             'name="student"': url("staff-reviews-allocate-work", assignment, work.public_id),
             "Send it back to be": url("staff-reviews-read", assignment, report.public_id),
             "Send it back to the": url("staff-answer", assignment, report.submission.answers.get().pk),

@@ -1,6 +1,7 @@
 """What each release stored, opened by this version: its tables are rebuilt, filled, and then migrated."""
 
 import json
+from decimal import Decimal
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -14,7 +15,7 @@ from peerassess.grades.releasing.preview import preview_release
 from peerassess.submissions.models import Attachment
 from tests.pages import text_of
 
-RELEASES = ["0.1.0"]
+RELEASES = ["0.1.0", "0.2.0"]
 # A migration that renames or drops a table or a column has to account for it here. None means dropped.
 TODAY = {
     "runs_part": "runs_questionrun",
@@ -89,16 +90,15 @@ def test_it_opens_whole(release, either_site, settings, tmp_path):
                 assert {column: row_now[column] for column in expected} == expected, name
 
     settings.MEDIA_ROOT = either_site.folder / "files"
-    student, instructor = (
-        Membership.objects.get(student_id="S73190"),
-        Membership.objects.get(role="instructor"),
-    )
+    read_the_first_course()
+    PARTICULARS[release]()
+
+
+def read_the_first_course():
+    student = Membership.objects.get(student_id="S73190")
+    instructor = student.course.members.get(role="instructor")
     released = Assignment.objects.get(title="Search").public_id
     assert "Please read my proof again." in text_of(page(student, "result", released))
-    assert [each.title for each in Assignment.objects.filter(has_first_rules=True)] == ["Search"]
-    # Release 0.1.0 says the same: one student was kept apart from another afterwards, and owes a review less.
-    (change,) = preview_release(Assignment.objects.get(title="Search")).changes
-    assert (change.before.member.student_id, change.grade.reviews_required) == ("S73193", 3)
     proof = Attachment.objects.get(question__assignment__public_id=released).public_id
     assert page(student, "attachment-original", released, proof).getvalue().startswith(b"%PDF")
     assert f"/attachments/{proof}/pictures/1/" in page(student, "work", released).text
@@ -107,3 +107,37 @@ def test_it_opens_whole(release, either_site, settings, tmp_path):
     assert "cheapest node" in text_of(page(instructor, "staff-groups", released))
     for tab in ("overview", "progress", "reviews", "queue", "grades", "runs"):
         assert "Search" in text_of(page(instructor, f"staff-{tab}", released))
+
+
+def read_the_first_rules():
+    assert [each.title for each in Assignment.objects.filter(has_first_rules=True)] == ["Search"]
+    # Release 0.1.0 says the same: one student was kept apart from another afterwards, and owes a review less.
+    (change,) = preview_release(Assignment.objects.get(title="Search")).changes
+    assert (change.before.member.student_id, change.grade.reviews_required) == ("S73193", 3)
+
+
+def read_the_writing_course():
+    author, flagger, third = (Membership.objects.get(student_id=each) for each in ("W0", "W1", "W2"))
+    draft, revision, project = (
+        Assignment.objects.get(title=title) for title in ("Tides", "Tides again", "Harbour")
+    )
+    feedback = text_of(page(author, "result", draft.public_id))
+    for place in (
+        "Lines 1 to 2",
+        "A part of",
+        "At 0:02",
+        "pulls A comment on essay",
+        "the moon A comment on words",
+    ):
+        assert place in feedback
+    assert "Well done: What is the strongest point?" in feedback
+    assert "for helpfulness" in text_of(page(third, "result", revision.public_id))
+    assert list(revision.released_grades.current().filter(member=flagger)) == []
+    assert "Names a cost" in text_of(page(flagger, "result", project.public_id))
+    assert project.released_grades.current().get(member=flagger).final == Decimal("7.2")  # 8 times 0.9.
+    instructor = author.course.members.get(role="instructor")
+    assert "We met only twice." in text_of(page(instructor, "staff-grades-teammates", project.public_id))
+    assert preview_release(project).changes == []
+
+
+PARTICULARS = {"0.1.0": read_the_first_rules, "0.2.0": read_the_writing_course}
