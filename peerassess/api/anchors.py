@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
 from peerassess.api.fields import IdField, PublicIdField, Shape
@@ -33,8 +34,27 @@ class AnchorSerializer(Shape):
     picture = IdField(required=False, help_text="Which picture of a Word document.")
     seconds = serializers.FloatField(required=False, help_text="Of a moment.")
 
-    def to_representation(self, instance: Anchor) -> dict[str, Any]:
-        return instance.as_json()
+
+def _of_kind(kind: str, *own_fields: str) -> type[Shape]:
+    only_kind, described = serializers.ChoiceField([kind]), AnchorSerializer().get_fields()
+    fields = {name: described[name] for name in ("attachment", "file", "block", *own_fields)}
+    return type(f"{kind.title()}AnchorSerializer", (Shape,), {"kind": only_kind, **fields})
+
+
+SHAPE_BY_KIND = {
+    "words": _of_kind("words", "start", "end", "quote"),
+    "lines": _of_kind("lines", "first", "last"),
+    "region": _of_kind("region", "x", "y", "width", "height", "picture"),
+    "moment": _of_kind("moment", "seconds"),
+}
+
+
+@extend_schema_field(PolymorphicProxySerializer("Anchor", {**SHAPE_BY_KIND}, resource_type_field_name="kind"))
+class ShownAnchorField(serializers.Field[Anchor, Any, Any, Any]):
+    """In a response, an anchor has all the fields of its kind and no others."""
+
+    def to_representation(self, value: Anchor) -> dict[str, Any]:
+        return {name: getattr(value, name) for name in SHAPE_BY_KIND[value.kind]().fields}
 
 
 class ReceivedCommentSerializer(Shape):
@@ -43,4 +63,4 @@ class ReceivedCommentSerializer(Shape):
     text = serializers.CharField()
     criterion = IdField(source="criterion_id", allow_null=True)
     prompt = IdField(source="prompt_id", allow_null=True)
-    anchor = AnchorSerializer(source="passage.anchor", allow_null=True)
+    anchor = ShownAnchorField(source="passage.anchor", allow_null=True)

@@ -32,7 +32,7 @@ def tighten(result: dict[str, Any], **context: Any) -> dict[str, Any]:
     for name, component in result["components"]["schemas"].items():
         if name.endswith("Request"):
             component["additionalProperties"] = False
-        else:
+        elif "oneOf" not in component:  # Each of its alternatives is a component too.
             component["required"] = list(component["properties"])
     return result
 

@@ -10,5 +10,6 @@ def _unthrottled():
 
 
 @pytest.fixture
-def world(db):
+def world(db, settings):
+    settings.SENDS_MAIL = True  # Reminders are refused without it.
     return World()

@@ -112,3 +112,5 @@ def _add_second_rows(world):
     start_due_runs()
     for name in ("practise", "finish_review", "start_review", "raise_appeal", "release_grades"):
         do(name)
+    do("add_item")
+    do("change_item")

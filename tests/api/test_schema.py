@@ -1,6 +1,7 @@
 """The schema is valid, and the API keeps to it whatever it is sent."""
 
 import os
+from typing import get_args
 
 import pytest
 import requests
@@ -17,7 +18,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from peerassess.api.anchors import ShownAnchorField
 from peerassess.api.authentication import Throttle
+from peerassess.submissions import anchors
 from tests.api.clients import Caller, schema
 from tests.api.world import undone
 
@@ -57,6 +60,14 @@ def test_a_departure_would_be_noticed(student, api):
     response.content = response.content.replace(b"false", b"null")
     with pytest.raises(FailureGroup, match="violates schema"):
         check(api.find_operation_by_id("get_account").Case(), response)
+
+
+@pytest.mark.parametrize("kind", get_args(anchors.AnyAnchor))
+def test_each_kind_of_anchor_is_given_whole_and_as_the_schema_says(db, kind):
+    anchor = kind(**dict.fromkeys(kind.__struct_fields__, 1) | {"attachment": ""})
+    given = ShownAnchorField().to_representation(anchor)
+    assert given == {name: value for name, value in anchor.as_json().items() if name != "checksum"}
+    assert given.keys() == set(schema()["components"]["schemas"][kind.__name__]["required"])
 
 
 def fuzz(operation, call, caller):

@@ -14,6 +14,9 @@ from peerassess.courses.personal_links import issue_personal_link
 from peerassess.grades.appeals import raise_appeal
 from peerassess.grades.ratings import rate_review, reply_to_review
 from peerassess.grades.releasing.preview import preview_release
+from peerassess.grades.teammates.decisions import change_factor, fingerprint_of
+from peerassess.grades.teammates.rating import rate_teammates
+from peerassess.grades.teammates.teams import rated_teams
 from peerassess.groups.arranging import split_off
 from peerassess.groups.regrouping import catch_up
 from peerassess.groups.steps import undo
@@ -45,6 +48,7 @@ from tests.factories import (
     make_member,
     make_question,
     make_review,
+    make_students,
     make_submission,
     make_user,
 )
@@ -98,7 +102,8 @@ class World:
         self.calls |= self._late_texts() | self._moving() | self._grading() | self._grouping()
         self.calls |= self._items()
         self.calls |= self._insight()
-        self.calls |= self._revising()
+        self.calls |= self._revising() | self._teammates() | self._reminding() | self._reusing()
+        self.calls |= self._releasing()  # Last, since the others change what a release would show.
 
     def _people(self):
         instructor, course = self.instructor, {"course_id": self.course.public_id}
@@ -338,9 +343,7 @@ class World:
             "stop_excusing": Call("instructor", grade),
             "preview_release": Call("instructor", ids),
             "list_releases": Call("assistant", ids),
-            "release_grades": Call(
-                "instructor", ids, {"fingerprint": preview_release(assignment).fingerprint}
-            ),
+            "get_auto_release": Call("assistant", ids),
             "get_release": Call("assistant", ids | {"release_id": released.pk}),
             "list_appeals": Call("instructor", ids),
             "decide_appeal": Call("instructor", ids | {"appeal_id": appeal.pk}, decision),
@@ -422,6 +425,55 @@ class World:
             "list_item_changes": Call("assistant", asked),
             "undo_item_change": Call("assistant", asked | {"change_id": change.pk}),
         }
+
+    def _teammates(self):
+        """Teammates know each other, so the student's are none of the peers."""
+        settings = {"mode": "staff", "review_by": None, "in_teams": True, "rates_teammates": True}
+        assignment = make_assignment(self.course, "reviewing", **settings)
+        own, other = [self.student, make_member(self.course)], make_students(self.course, 2)
+        for name, (first, second) in {"Kites": own, "Swifts": other}.items():
+            make_submission(assignment, first, second, team=self.course.teams.create(name=name))
+            for rater in (first, second):
+                rate_teammates(rater, assignment, {first.pk: 4, second.pk: 2}, "We met twice.")
+        change_factor(self.instructor, assignment, other[1], Decimal(1), "Was ill.")
+        ids = {"assignment_id": assignment.public_id}
+        factor = ids | {"member_id": other[1].pk}
+        ratings = [{"member": each.pk, "value": 3} for each in own]
+        seen = {"fingerprint": fingerprint_of(rated_teams([assignment]))}
+        return {
+            "get_teammate_ratings": Call("student", ids),
+            "rate_teammates": Call("student", ids, {"ratings": ratings, "note": "We shared it evenly."}),
+            "list_rated_teams": Call("assistant", ids),
+            "get_teammate_approval": Call("instructor", ids),
+            "approve_teammate_factors": Call("instructor", ids, seen),
+            "change_teammate_factor": Call("instructor", factor, {"value": 0.9, "reason": "We spoke."}),
+            "restore_teammate_factor": Call("instructor", factor),
+        }
+
+    def _reminding(self):
+        make_member(self.course, user=None, email="dora@example.edu")
+        course, ids = {"course_id": self.course.public_id}, {"assignment_id": self.open.public_id}
+        return {
+            "list_students_behind": Call("assistant", ids),
+            "remind_students": Call("assistant", ids, {"task": "hand-in"}),
+            "list_students_not_joined": Call("instructor", course),
+            "remind_to_join": Call("instructor", course, {}),
+        }
+
+    def _reusing(self):
+        draft = make_assignment(self.course, "draft", title="Week 1")
+        ids = {"assignment_id": draft.public_id}
+        asked, source = ids | {"question_id": draft.questions.get().pk}, self.open.questions.get()
+        return {
+            "repeat_weekly": Call("instructor", ids, {"weeks": 2}),
+            "list_reusable_rubrics": Call("instructor", {"course_id": self.course.public_id}),
+            "reuse_rubric": Call("instructor", asked, {"question": source.pk}),
+        }
+
+    def _releasing(self):
+        self.released.refresh_from_db()
+        seen = {"fingerprint": preview_release(self.released).fingerprint}
+        return {"release_grades": Call("instructor", {"assignment_id": self.released.public_id}, seen)}
 
 
 def _planted(course, name):

@@ -93,7 +93,7 @@ class ReviewSheetSerializer(Shape):
     revision = RevisionViewSerializer(allow_null=True, help_text="Null unless the assignment is a revision.")
     words_needed = serializers.IntegerField(help_text="Different ones, in all its comments together.")
     warnings = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="After finishing: the repeated comments."
+        child=serializers.CharField(), default=list, help_text="After finishing: the repeated comments."
     )
 
 

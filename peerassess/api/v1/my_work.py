@@ -68,7 +68,7 @@ class ChangeNoteField(serializers.CharField):
             allow_blank=True,
             trim_whitespace=False,
             required=False,
-            help_text="Only in a revision: what you changed, and why. Left out, the draft's stays.",
+            help_text="What you changed, and why. Empty outside a revision. Left out, the draft's stays.",
         )
 
 
@@ -156,8 +156,8 @@ def get_draft(student: Membership, assignment: Assignment) -> dict[str, Any]:
     is_shown = draft or work_status.is_open
     texts, files = drafts.contents_to_edit(student, draft, work_status) if is_shown else ({}, [])
     answers = _answers(assignment, {str(pk): text for pk, text in texts.items()}, files)
-    note = {"change_note": texts.get(CHANGE_NOTE, "")} if assignment.revises_id else {}
-    return {"revision": draft.revision if draft else 0, "answers": answers} | note
+    note = texts.get(CHANGE_NOTE, "")
+    return {"revision": draft.revision if draft else 0, "answers": answers, "change_note": note}
 
 
 @operation(in_assignment(STUDENTS), takes=DraftSerializer, gives=DraftSerializer)
@@ -189,8 +189,8 @@ def get_own_submission(student: Membership, assignment: Assignment) -> dict[str,
     if not (submission := own_submission(student, assignment)):
         raise Http404
     answers = answers_for_author(submission)
-    note = {"change_note": change_note_of(submission)} if assignment.revises_id else {}
-    return note | {
+    return {
+        "change_note": change_note_of(submission) if assignment.revises_id else "",
         "final_at": submission.final_at,
         "answers": [vars(answers[pk]) | {"question_id": pk} for pk in sorted(answers)],
         "receipts": submission.versions.defer("texts")

@@ -3,7 +3,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from peerassess.api.anchors import AnchorSerializer
+from peerassess.api.anchors import AnchorSerializer, ShownAnchorField
 from peerassess.api.fields import Shape
 from peerassess.api.operations import ASSIGNMENT, MINE, operation, route
 from peerassess.assignments.marks import MAX_COMMENT_LENGTH
@@ -26,7 +26,7 @@ from peerassess.submissions.handing_in import NeedsConfirmation
 class PassageCommentSerializer(Shape):
     id = serializers.CharField(source="key", help_text="Empty for someone else's.")
     text = serializers.CharField()
-    anchor = AnchorSerializer(
+    anchor = ShownAnchorField(
         source="passage.anchor", allow_null=True, help_text="Null if the passage is gone."
     )
 
