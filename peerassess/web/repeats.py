@@ -65,7 +65,7 @@ def answer_repeats(get_response: Callable[[HttpRequest], HttpResponse]) -> Calla
             if _session_sent(request) in (first.session_before, first.session_after):
                 return _again(request, first)
         response = get_response(request)
-        if seconds := _time_to_keep(response):
+        if seconds := _time_to_keep(request, response):
             cache.set(slot, cipher.encrypt(msgspec.json.encode(_noted(request, response))), seconds)
         else:
             cache.delete(slot)  # Nothing was done, so the next may try.
@@ -111,9 +111,11 @@ def _awaited(slot: str) -> bytes | None:
     return kept
 
 
-def _time_to_keep(response: HttpResponse) -> int:
+def _time_to_keep(request: HttpRequest, response: HttpResponse) -> int:
     if isinstance(response, HttpResponseRedirect):
-        return REDIRECT_KEPT
+        levels = [level for level, _text in _waiting_messages(request)]
+        is_refusal = levels[-1:] == [messages.ERROR]
+        return 0 if is_refusal else REDIRECT_KEPT
     return settings.SESSION_COOKIE_AGE if hasattr(response, "is_same_on_reload") else 0
 
 

@@ -61,7 +61,7 @@ IMPERSONAL = {
     "runs_snapshot": "prompt reference arrays",
     "jobs_job": "kind cause",
     "jobs_backgroundprocess": "name",
-    "groups_workspace": "basis error",
+    "groups_workspace": "basis error arrangement",
     "groups_workspacestep": "answers",
     "groups_storedsuggestion": "similar",
     "grades_autorelease": "obstacles",

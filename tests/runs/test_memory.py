@@ -20,7 +20,7 @@ def test_a_run_that_lacks_memory_says_so(course, assistant, client_of, monkeypat
         work_as_child(*astuple(attempt))
 
     page = client_of(assistant).get(reverse("staff-runs-run", args=[assignment.public_id, run.pk]))
-    assert "The server ran out of memory." in text_of(page)
+    assert "The job ran out of memory." in text_of(page)
     assert "It was tried 3 times." in text_of(page)
     assert "ran out of memory" in caplog.text
     assert "Traceback" not in caplog.text

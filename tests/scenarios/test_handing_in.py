@@ -96,7 +96,7 @@ def test_name_in_the_text_is_caught(ada, client_of):
     page = attach(author, assignment, {"a.docx": word(["Written by Ada Lovelace"])})
     assert "It names you in 1 place" in text_of(page)
     page = hand_in(author, assignment, "It is optimal.\n\nAda Lovelace, 20261815")
-    assert "tells who you are: Ada Lovelace, 20261815" in text_of(page)
+    assert "names you: Ada Lovelace, 20261815" in text_of(page)
     assert not ada.submissions.exists()
     hand_in(author, assignment, action="hand-in-anyway")
     ordinary = "Will it end? It will. Mark each node, and mark its parent."
@@ -116,7 +116,7 @@ def test_name_in_the_text_is_caught(ada, client_of):
 def test_a_name_that_the_roster_lacks_is_caught_too(course, student, client_of):
     assignment = make_assignment(course)
     peggy = make_member(course, name="Margaret Hamilton", user=make_user(name="Peggy Heafield"))
-    assert "tells who you are: Peggy" in text_of(hand_in(client_of(peggy), assignment, "Done.\nPeggy"))
+    assert "names you: Peggy" in text_of(hand_in(client_of(peggy), assignment, "Done.\nPeggy"))
     hand_in(client_of(peggy), assignment, action="hand-in-anyway")
     with after(assignment.submit_by):
         assert f"Done. {MASK}" in text_of(review_page(client_of(student), assignment))

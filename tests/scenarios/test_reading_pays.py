@@ -91,7 +91,7 @@ def test_staff_see_how_far_their_scores_moved_the_class(course, instructor, clie
     best = blind.answer_results.earliest("rank")
     page = staff.get(results)
     assert "up to 1.6 points higher or lower" in text_of(page)
-    assert f"1–{best.worst_rank}" in next(row for row in rows_of(page) if len(row) == 10)
+    assert f"1–{best.worst_rank}" in next(row for row in rows_of(page) if len(row) == 9)
     assert "changed the other grades a lot" not in text_of(staff.get(check))
 
     before = grades_of(blind)

@@ -17,7 +17,7 @@ def test_a_correction_that_is_only_a_draft_says_so(course, student, client_of):
     review = make_review(make_submission(assignment, make_member(course)), student, score=7)
     ids, score = [assignment.public_id, review.public_id], f"q{assignment.questions.get().pk}-value"
     listing, review_url = reverse("reviews", args=ids[:1]), reverse("reviews-write", args=ids)
-    assert 'data-saved="Only a draft: the earlier scores count' in client.get(review_url).text
+    assert 'data-saved="Only a draft: the earlier review counts' in client.get(review_url).text
     assert "Corrections not saved" not in text_of(client.get(listing))
 
     client.post(reverse("reviews-draft", args=ids), form_data(client.get(review_url), score) | {score: "3"})

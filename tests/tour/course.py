@@ -16,6 +16,7 @@ from peerassess.grades.appeals import raise_appeal
 from peerassess.grades.models import GradeComponent
 from peerassess.grades.overrides import override_grade
 from peerassess.grades.ratings import rate_review, reply_to_review
+from peerassess.grades.teammates.rating import rate_teammates
 from peerassess.groups import regrouping
 from peerassess.jobs.attempts import do_job_now
 from peerassess.lms.lti.keys import new_private_key
@@ -93,6 +94,7 @@ class FullCourse:
             "It is fast.",
             _mark(question, 0, "Speed is not the point."),
         )
+        self.project = self._team_project()
         self._add_the_rest()
 
     def _enrol(self, number, name):
@@ -118,6 +120,21 @@ class FullCourse:
                     attach(student, assignment, question, SimpleUploadedFile(f"{student.name}.pdf", proof))
                 hand_in(student, assignment, {question.pk: f"{text}\n\n{_signature(student)}"})
         return assignment
+
+    def _team_project(self):
+        """Only the pages about teammates visit it, so that the other tours stay short."""
+        teammates = {"in_teams": True, "rates_teammates": True}
+        with time_machine.travel(timezone.now() - timedelta(days=8)):
+            project = make_assignment(self.course, title="Robots", mode="staff", review_by=None, **teammates)
+            # Teammates see each other's names, so none of the anonymous peers is one.
+            team = [self.student, self.unclaimed]
+            for each in (*self.peers, self.unclaimed):
+                project.fixed_teams.create(member=each, team=self.student.team if each in team else None)
+            hand_in(self.student, project, {project.questions.get().pk: "It follows the wall."})
+        for rater in team:
+            ratings = {each.pk: 5 if each == rater else 2 for each in team}
+            rate_teammates(rater, project, ratings, "I did most of it.")
+        return project
 
     def _review(self, grader, assignment):
         review, question = lease_review(grader, assignment), assignment.questions.get()

@@ -50,7 +50,8 @@ def owner_of(route, full):
 
 def candidates(route, full):
     """Values for its parameters. Not all of them are open to everyone."""
-    for assignment in full.assignments if "assignment_id" in route.parameters else [full.released]:
+    assignments = [*full.assignments, full.project] if "teammates" in route.pattern else full.assignments
+    for assignment in assignments if "assignment_id" in route.parameters else [full.released]:
         known = _values(full, assignment)
         for values in product(*(known[name] for name in route.parameters)):
             yield dict(zip(route.parameters, values, strict=True))

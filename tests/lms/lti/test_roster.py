@@ -39,11 +39,11 @@ def test_every_page_is_read_in_the_background_and_twice_changes_nothing(lms, peo
     lms.enrol("Flo Ut", status="Inactive")
     assert "about to be fetched" in text_of(staff.get(reverse("staff-platform", args=[course.public_id])))
     assert not lms.requests_for("/members")
-    assert "6 listed, 5 new, 0 gone." in text_of(sync())
+    assert "6 listed there, 5 new, 0 no longer enrolled." in text_of(sync())
     assert (students(course), len(lms.requests_for("/members"))) == (NAMES, 4)
     assert User.objects.count() == 1
     events = course.events.count()
-    assert "6 listed, 0 new, 0 gone." in text_of(sync())
+    assert "6 listed there, 0 new, 0 no longer enrolled." in text_of(sync())
     assert course.events.count() == events
     assert signed_in(launch(lms, people[0])).memberships.get().email == "ana@example.edu"
     assert students(course) == NAMES
@@ -67,7 +67,7 @@ def test_whoever_leaves_is_dropped_and_is_restored_on_coming_back(lms, people, c
     roster.drop(instructor, course.members.get(name="Cy Wu"))
     del lms.people[people[0].id]
     people[1].status = "Inactive"
-    assert "2 gone." in text_of(sync())
+    assert "2 no longer enrolled." in text_of(sync())
     assert students(course) == ["By Hand", "Di Ek", "Ed Ko"]
     people[1].status = "Active"
     sync()
@@ -99,7 +99,7 @@ def test_a_list_that_breaks_off_changes_nothing(lms, people, course, sync, misha
     lms.mishaps["/members"] = [None, mishap]
     assert cause in text_of(sync())
     assert students(course) == NAMES
-    assert "0 gone." in text_of(sync())
+    assert "0 no longer enrolled." in text_of(sync())
 
 
 def test_a_list_without_students_drops_nobody(lms, teacher, people, course, sync):
