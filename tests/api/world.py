@@ -430,7 +430,9 @@ class World:
         """Teammates know each other, so the student's are none of the peers."""
         settings = {"mode": "staff", "review_by": None, "in_teams": True, "rates_teammates": True}
         assignment = make_assignment(self.course, "reviewing", **settings)
-        own, other = [self.student, make_member(self.course)], make_students(self.course, 2)
+        # First in the gradebook, so that a page of one row has a team to read, as a full page has.
+        teammate = make_member(self.course, name="Abel Norrick")
+        own, other = [self.student, teammate], make_students(self.course, 2)
         for name, (first, second) in {"Kites": own, "Swifts": other}.items():
             make_submission(assignment, first, second, team=self.course.teams.create(name=name))
             for rater in (first, second):
