@@ -1,5 +1,6 @@
 from django.shortcuts import get_object_or_404
 
+from peerassess.assignments.access import access_question
 from peerassess.assignments.models import Assignment
 from peerassess.courses.models import Membership
 from peerassess.reviews.models import Example, Flag, Rating, Review, Separation
@@ -12,7 +13,8 @@ def access_own_review(grader: Membership, assignment: Assignment, public_id: str
 
 
 def access_reviewed_answer(review: Review, question_id: int) -> Answer:
-    return get_object_or_404(review.submission.answers.defer("attachment_text"), question=question_id)
+    question = access_question(review.assignment, question_id)
+    return get_object_or_404(review.submission.answers.defer("attachment_text"), question=question)
 
 
 def access_received_review(author: Membership, assignment: Assignment, public_id: str) -> Review:
@@ -32,7 +34,8 @@ def access_flag(assignment: Assignment, flag_id: int) -> Flag:
 
 def access_rating(assignment: Assignment, review_id: str, author_id: int) -> Rating:
     """For the assignment's staff."""
-    return get_object_or_404(access_review(assignment, review_id).ratings, author=author_id)
+    author = get_object_or_404(assignment.course.members, pk=author_id)
+    return get_object_or_404(access_review(assignment, review_id).ratings, author=author)
 
 
 def access_example(assignment: Assignment, public_id: str) -> Example:

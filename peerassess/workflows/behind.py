@@ -10,9 +10,9 @@ from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from peerassess import clock
-from peerassess.assignments.deadlines import deadlines_by_member
+from peerassess.assignments.deadlines import Phase, deadlines_by_member
 from peerassess.assignments.models import Assignment
-from peerassess.assignments.timeline import Timeline, last_timeline
+from peerassess.assignments.timeline import Timeline, class_timeline
 from peerassess.batches import in_batches
 from peerassess.courses.joining import unclaimed
 from peerassess.courses.models import Course, Membership
@@ -23,8 +23,6 @@ from peerassess.reviews.allocation.quota import progress_by_member
 from peerassess.reviews.models import PracticeReview
 from peerassess.reviews.practice import examples_of
 from peerassess.submissions.roster import roster_with_work
-
-ASKED_AT_ONCE = 200  # Students. Usually one of the first few owes something.
 
 Timelines = dict[Membership, Timeline]
 DueDates = dict[Membership, datetime | None]
@@ -63,23 +61,29 @@ def behind_in(assignment: Assignment, task: OwedTask, among: QuerySet[Membership
     return Behind(task, assignment, FINDERS[task](assignment, timelines))
 
 
-def owed_now(
-    assignments: Iterable[Assignment], tasks: Collection[OwedTask], member_ids: Collection[int]
+def open_tasks(
+    assignments: Iterable[Assignment], tasks: Collection[OwedTask]
 ) -> list[tuple[Assignment, OwedTask]]:
-    """The hand-ins or reviews that any of these students have yet to do, and still can."""
-
-    def is_owed(assignment: Assignment, task: OwedTask) -> bool:
-        students = assignment.course.members.students()
-        batches = in_batches(member_ids, ASKED_AT_ONCE)
-        return any(behind_in(assignment, task, students.filter(pk__in=batch)).due for batch in batches)
-
+    """Which of these hand-ins and reviews the class can do now. `behind_in` says who still has to."""
     found = []
-    for assignment in assignments if member_ids else ():
-        last = last_timeline(assignment)
-        if last.has_opened and (last.can_hand_in or last.reviews_can_still_be_written):
-            possible = (task for task in tasks if task != OwedTask.HAND_IN or last.can_hand_in)
-            found += [(assignment, task) for task in possible if is_owed(assignment, task)]
+    for assignment in assignments:
+        timeline = class_timeline(assignment)
+        is_open = {
+            OwedTask.HAND_IN: timeline.can_hand_in,
+            OwedTask.REVIEWS: timeline.phase == Phase.REVIEWING,
+        }
+        found += [(assignment, task) for task in tasks if is_open[task]]
     return found
+
+
+def owed_now(assignment: Assignment, member_ids: Collection[int]) -> list[tuple[Assignment, OwedTask]]:
+    """Whether any of these students has yet to hand in or to review, and still can."""
+    students = assignment.course.members.students()
+    return [
+        (assignment, task)
+        for task in (OwedTask.HAND_IN, OwedTask.REVIEWS)
+        if any(behind_in(assignment, task, students.filter(pk__in=ids)).due for ids in in_batches(member_ids))
+    ]
 
 
 def not_joined(course: Course, among: QuerySet[Membership] | None = None) -> Behind:

@@ -1,6 +1,6 @@
 from itertools import pairwise, product
 
-from django.db import connection
+from django.db import connection, reset_queries
 from django.test.utils import CaptureQueriesContext
 
 from peerassess.accounts import links
@@ -83,6 +83,7 @@ def add_assignment(full, phase, in_teams):
 
 
 def queries_of(client, url):
+    reset_queries()  # Django keeps only the last 9,000.
     with CaptureQueriesContext(connection) as queries:
         status = client.get(url).status_code
     return len(queries) if status == 200 else None

@@ -49,7 +49,7 @@ def decide(staff, course, applicants, action="approve"):
 def test_a_newcomer_waits_until_approved(course, staff, open_link):
     page = register(open_link)
     assert "You have asked to join" in text_of(page)
-    assert "You are waiting for an instructor" in text_of(page.client.get("/"))
+    assert "Waiting for approval: an instructor" in text_of(page.client.get("/"))
     assert not course.members.students().exists()
     for address in ("/", url("staff-roster", course)):
         assert "1 person is waiting" in text_of(staff.get(address))

@@ -117,7 +117,7 @@ def test_a_score_given_meanwhile_is_kept_unless_it_was_seen_and_named(question, 
     [
         ("11", {}, "from 0 to 10"),
         ("5", {"answers": []}, "at least one"),
-        ("5", {"answers": "1,x"}, "damaged"),
+        ("5", {"answers": "1,x"}, "did not arrive complete"),
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_the_page(question, staff, value, fields, words):

@@ -25,7 +25,7 @@ from peerassess.grades.releasing.releases import can_release, latest_release
 from peerassess.web.lists import page_of, searched
 from peerassess.web.rules import Request, assignment_page
 from peerassess.web.staff.runs.pictures import distribution, distribution_chart
-from peerassess.workflows.behind import OwedTask, owed_now
+from peerassess.workflows.behind import owed_now
 
 FILTERS: dict[str, tuple[StrOrPromise, Callable[[Grade], bool]]] = {
     "": (_("Everyone"), lambda grade: True),
@@ -44,7 +44,7 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
     roster = searched(request, member.course.members.students(), "name", "email", "student_id")
     ids = roster.order_by("name", "pk").values_list("pk", flat=True)
     listed = [pk for pk in ids if pk in grades and passes(grades[pk])]
-    page, tasks = page_of(request, listed), (OwedTask.HAND_IN, OwedTask.REVIEWS)
+    page = page_of(request, listed)
     students = Membership.objects.in_bulk(page.object_list)
     # Comparing a large class's feedback with what was released takes seconds, so the release check does it.
     is_large = len(grades) > MAX_LIVE_STUDENTS
@@ -54,7 +54,7 @@ def grades_page(request: Request, member: Membership, assignment: Assignment) ->
     spread = distribution([float(final) for final in finals])
     held = held_students(assignment, grades)
     context = {
-        "owed": owed_now([assignment], tasks, set(listed)) if showing == "missing" else [],
+        "owed": owed_now(assignment, listed) if showing == "missing" else [],
         "held": held,
         "ready": sum(not each.matters for each in held),
         "page": page,

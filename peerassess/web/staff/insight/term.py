@@ -15,7 +15,7 @@ from peerassess.insight.weeks import CriterionTrend, criteria_by_week
 from peerassess.web.charts import Axis, Chart
 from peerassess.web.lists import page_of
 from peerassess.web.rules import Request, course_page
-from peerassess.workflows.behind import OwedTask, owed_now
+from peerassess.workflows.behind import OwedTask, open_tasks
 
 MAX_CHARTS = 9
 
@@ -40,10 +40,9 @@ def weeks(request: Request, staff: Membership) -> HttpResponse:
 @course_page(STAFF)
 def slipping(request: Request, staff: Membership) -> HttpResponse:
     found = slipping_students(staff.course)
-    tasks, ids = (OwedTask.HAND_IN, OwedTask.REVIEWS), {each.student.pk for each in found}
     context = {
         "page": page_of(request, found, 25),
-        "owed": owed_now(staff.course.assignments.all(), tasks, ids),
+        "owed": open_tasks(staff.course.assignments.all(), [OwedTask.HAND_IN, OwedTask.REVIEWS]),
         "by_released": staff.course.members.students().count() > MAX_LIVE_STUDENTS,
     }
     return render(request, "staff/insight/slipping.html", context)
@@ -52,7 +51,7 @@ def slipping(request: Request, staff: Membership) -> HttpResponse:
 @course_page(STAFF)
 def idling(request: Request, staff: Membership) -> HttpResponse:
     found = idle_reviewers(staff.course)
-    owed = owed_now(staff.course.assignments.all(), [OwedTask.REVIEWS], {each.student.pk for each in found})
+    owed = open_tasks(staff.course.assignments.all(), [OwedTask.REVIEWS])
     return render(request, "staff/insight/idling.html", {"page": page_of(request, found), "owed": owed})
 
 
