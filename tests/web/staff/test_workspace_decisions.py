@@ -48,16 +48,16 @@ def test_answers_left_out_of_a_score_come_back_unticked(question, assistant, cli
 
     def opened():
         page = html.fromstring(client_of(assistant).get(url("group", question, group.pk)).text)
-        return page.xpath("//*[@id='lines']//input[@name='answers'][@checked]/@value"), page.xpath(
-            "//input[@name='shown']/@value"
-        )
+        boxes = "//*[@id='lines']//input[@name='answers']"
+        fields = (f"{boxes}[@checked]", boxes, "//input[@name='shown']")
+        return [page.xpath(f"{each}/@value") for each in fields]
 
-    (odd, *rest), shown = opened()
+    (odd, *rest), _listed, shown = opened()
     given = {"group": group.pk, "answers": rest, "shown": shown, f"q{question.pk}-value": "10"}
     client_of(assistant).post(url("score", question), given)
 
-    ticked, shown = opened()
-    assert odd in shown[0].split(",")
+    ticked, listed, _shown = opened()
+    assert odd in listed
     assert len(ticked) == 2
     assert odd not in ticked
 
