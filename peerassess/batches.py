@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model
@@ -25,7 +25,7 @@ def upsert(model: type[Model], rows: Iterable[Model], unique: list[str], update:
     )
 
 
-def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Add rows of numbers, text and None as they are. `bulk_create` prepares each value, at a high cost."""
     quote = connection.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"

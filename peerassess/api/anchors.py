@@ -54,7 +54,7 @@ class ShownAnchorField(serializers.Field[Anchor, Any, Any, Any]):
     """In a response, an anchor has all the fields of its kind and no others."""
 
     def to_representation(self, value: Anchor) -> dict[str, Any]:
-        return {name: getattr(value, name) for name in SHAPE_BY_KIND[value.kind]().fields}
+        return {name: getattr(value, name) for name in SHAPE_BY_KIND[value.kind]().get_fields()}
 
 
 class ReceivedCommentSerializer(Shape):
