@@ -1,6 +1,7 @@
 import gc
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.test import Client
 from hypothesis import settings
@@ -61,6 +62,12 @@ def pytest_collection_finish():
     """The collector would otherwise spend a fifth of the time looking through what was imported."""
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+@pytest.fixture
+def db(db):
+    """Django empties only the models' tables after a test that commits, and the cache's is not among them."""
+    cache.clear()
 
 
 @pytest.fixture

@@ -8,12 +8,13 @@ import time
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.messages.storage.base import BaseStorage
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
@@ -151,10 +152,9 @@ def _again(request: HttpRequest, first: FirstAnswer) -> HttpResponse:
 
 
 def _waiting_messages(request: HttpRequest) -> list[tuple[int, str]]:
-    """Reading them uses them up, so they are added again."""
-    waiting = [(each.level, str(each.message)) for each in messages.get_messages(request)]
-    for message in waiting:
-        messages.add_message(request, *message)
+    storage = cast(BaseStorage, messages.get_messages(request))
+    waiting = [(each.level, str(each.message)) for each in storage]
+    storage.used = False  # Or else reading them here would use them up.
     return waiting
 
 
