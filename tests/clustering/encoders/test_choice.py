@@ -26,7 +26,7 @@ def test_the_extra_changes_the_default():
 @pytest.mark.usefixtures("plain_install")
 @pytest.mark.parametrize("name", [*ENCODERS[1:], "intfloat/e5-small-v2"])
 def test_an_encoder_that_is_not_installed_says_how_to_get_it(name):
-    with pytest.raises(EncoderUnavailable, match=rf"{name} is not installed.*peerassess\[neural\]"):
+    with pytest.raises(EncoderUnavailable, match=rf'{name} is not installed.*pip install "\.\[neural\]"'):
         cluster(numbered(["tilt"]), encoder=Encoder(name))
 
 
