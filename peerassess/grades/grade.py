@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
 
 from django.db import models
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
+from msgspec import Struct
 
 from peerassess.assignments.items import exact_share
 from peerassess.assignments.marks import to_hundredths
@@ -29,8 +30,7 @@ class NoGradeReason(models.TextChoices):
     UNRATED = "unrated", _("The reviews written have not been graded yet")
 
 
-@dataclass(frozen=True)
-class GradeExplanation:
+class GradeExplanation(Struct, frozen=True):
     """A run's grade in points that add up exactly, as shown."""
 
     reviews: int
@@ -40,8 +40,7 @@ class GradeExplanation:
     scale: Decimal
 
 
-@dataclass(frozen=True)
-class QuestionGrade:
+class QuestionGrade(Struct, frozen=True):
     """A staff score, or a run's grade with its explanation, or the reason for having neither."""
 
     question_id: int
@@ -99,7 +98,7 @@ class Grade:
             return None
         return to_hundredths(sum(earned) / sum((answer.weight for answer in self.answers), ZERO))
 
-    @property
+    @cached_property
     def computed_author(self) -> Decimal | None:
         if self.before_penalty is None:
             return None

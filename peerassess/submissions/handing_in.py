@@ -110,7 +110,7 @@ def hand_in(
         if (kept := names.kept_in(_joined(draft))) != submission.kept_words:
             submission.kept_words = kept
             submission.save(update_fields=["kept_words"])
-        return _add_version(submission, draft, entries, by=member, is_first=work_status.own is None)
+        return _add_version(submission, draft, entries, member, by=member, is_first=work_status.own is None)
 
 
 def _repeated_version(
@@ -182,7 +182,7 @@ def _accept(staff: Membership, assignment: Assignment, student: Membership, draf
     entries = _entries(draft, drafts.questions_to_answer(assignment))
     writers = drafts.writers_ever_with(student, assignment)
     submission = _submission(student, assignment, work_status, writers, draft.saved_at, timezone.now())
-    version = _add_version(submission, draft, entries, by=staff, is_first=work_status.own is None)
+    version = _add_version(submission, draft, entries, student, by=staff, is_first=work_status.own is None)
     after = {"receipt": version.public_id}
     log.record(staff, gettext_noop("accepted a draft"), about=assignment, subject_id=student.pk, after=after)
     return version
@@ -275,7 +275,13 @@ def _submission(
 
 
 def _add_version(
-    submission: Submission, draft: Draft, entries: list[_DraftAnswer], by: Membership, is_first: bool
+    submission: Submission,
+    draft: Draft,
+    entries: list[_DraftAnswer],
+    student: Membership,
+    *,
+    by: Membership,
+    is_first: bool,
 ) -> Version:
     answers = [
         Answer(
@@ -295,9 +301,8 @@ def _add_version(
         was_accepted=by.is_staff,
         texts=draft.texts,
     )
-    version.authors.add(
-        *Membership.objects.students().filter(submissions=submission).values_list("pk", flat=True)
-    )
+    is_alone = is_first and submission.team_id is None  # The usual case on deadline night needs no query.
+    version.authors.add(*([student] if is_alone else submission.authors.students()))
     for answer, entry in zip(answers, entries, strict=True):
         if entry.attachments or (entry.question.takes_attachments and not is_first):
             answer.attachments.set(entry.attachments)
