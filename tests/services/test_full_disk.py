@@ -6,6 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from urllib.error import HTTPError
 
 import pytest
@@ -66,12 +67,18 @@ def assert_named(site, answers, disk):
     assert f"No room is left on {disk}" in [line["message"] for line in lines]
 
 
-def test_a_small_disk_fills_up_and_is_emptied_again(one_machine):
-    site, data = one_machine, one_machine.folder / "small"
+@pytest.fixture
+def short_path():
+    """Python puts a socket in the temporary folder, and pytest's paths can be too long for one."""
+    with TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def test_a_small_disk_fills_up_and_is_emptied_again(short_path, one_machine):
+    site, data = one_machine, short_path
     site.migrate()
     writer = Writer(site)
     connection.close()
-    data.mkdir()
     script = 'mount -t tmpfs -o size=30m small "$1" && cp "$0" "$1" && shift && exec "$@"'
     site.launcher = [*own_mounts(), "sh", "-c", script, site.folder / "peerassess.sqlite3", data]
     site.environment |= {"PEERASSESS_DATA": str(data), "TMPDIR": str(data)}
