@@ -28,7 +28,7 @@ def web_services(listener: socket.socket, processes: int) -> list[Service]:
 
 
 def serve(listener: socket.socket, processes: int) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Waitress then waits for the requests under way.
+    signal.signal(signal.SIGTERM, _stop)
     stamping = StampingListener(listener)
     waitress.serve(
         stamping.telling(start_application(processes)),
@@ -41,6 +41,12 @@ def serve(listener: socket.socket, processes: int) -> None:
         asyncore_use_poll=True,
         clear_untrusted_proxy_headers=False,  # The settings decide whether to believe a proxy.
     )
+
+
+def _stop(*_: object) -> None:
+    """Waitress then waits for the requests under way, which a second signal must not cut short."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit()
 
 
 class StampingConnection(socket.socket):
