@@ -8,13 +8,12 @@ import time
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from hashlib import sha256
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.messages.storage.base import BaseStorage
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
@@ -28,13 +27,14 @@ PATIENCE = 20
 REDIRECT_KEPT = 600
 
 View = TypeVar("View")
+Messages = list[tuple[int, str]]  # Each with its level.
 
 
 class FirstAnswer(msgspec.Struct):
     status: int
     headers: dict[str, str]
     content: bytes
-    messages: list[tuple[int, str]]
+    messages: Messages
     csrf_cookie: str
     session_before: str | None
     session_after: str | None  # Signing in replaces it.
@@ -66,8 +66,9 @@ def answer_repeats(get_response: Callable[[HttpRequest], HttpResponse]) -> Calla
             if _session_sent(request) in (first.session_before, first.session_after):
                 return _again(request, first)
         response = get_response(request)
-        if seconds := _time_to_keep(request, response):
-            cache.set(slot, cipher.encrypt(msgspec.json.encode(_noted(request, response))), seconds)
+        said = _waiting_messages(request) if isinstance(response, HttpResponseRedirect) else []
+        if seconds := _time_to_keep(response, said):
+            cache.set(slot, cipher.encrypt(msgspec.json.encode(_noted(request, response, said))), seconds)
         else:
             cache.delete(slot)  # Nothing was done, so the next may try.
         return response
@@ -112,22 +113,22 @@ def _awaited(slot: str) -> bytes | None:
     return kept
 
 
-def _time_to_keep(request: HttpRequest, response: HttpResponse) -> int:
+def _time_to_keep(response: HttpResponse, said: Messages) -> int:
     if isinstance(response, HttpResponseRedirect):
-        levels = [level for level, _text in _waiting_messages(request)]
+        levels = [level for level, _text in said]
         is_refusal = levels[-1:] == [messages.ERROR]
         return 0 if is_refusal else REDIRECT_KEPT
     return settings.SESSION_COOKIE_AGE if hasattr(response, "is_same_on_reload") else 0
 
 
-def _noted(request: HttpRequest, response: HttpResponse) -> FirstAnswer:
+def _noted(request: HttpRequest, response: HttpResponse, said: Messages) -> FirstAnswer:
     if request.session.modified and request.session.session_key:
         request.session.save()  # Before a repeat can take it up.
     return FirstAnswer(
         response.status_code,
         dict(response.headers),
         response.content,
-        _waiting_messages(request) if isinstance(response, HttpResponseRedirect) else [],
+        said,
         request.COOKIES[settings.CSRF_COOKIE_NAME],
         _session_sent(request),
         request.session.session_key,
@@ -151,10 +152,11 @@ def _again(request: HttpRequest, first: FirstAnswer) -> HttpResponse:
     return HttpResponse(first.content, status=first.status, headers=first.headers)
 
 
-def _waiting_messages(request: HttpRequest) -> list[tuple[int, str]]:
-    storage = cast(BaseStorage, messages.get_messages(request))
-    waiting = [(each.level, str(each.message)) for each in storage]
-    storage.used = False  # Or else reading them here would use them up.
+def _waiting_messages(request: HttpRequest) -> Messages:
+    """Reading them uses them up, so they are added again. A second call would double them."""
+    waiting = [(each.level, str(each.message)) for each in messages.get_messages(request)]
+    for message in waiting:
+        messages.add_message(request, *message)
     return waiting
 
 
