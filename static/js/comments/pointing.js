@@ -56,6 +56,7 @@ function offerForSelection(writing) {
     timer = setTimeout(update, 150);
   };
   document.addEventListener("selectionchange", later, { signal: listening.signal });
+  later(); // Words may have been selected while this script was loading.
   offer.addEventListener("mousedown", (event) => event.preventDefault());
   offer.addEventListener("click", () => {
     update();
