@@ -102,13 +102,16 @@ async function submitting(event) {
   else if (button?.isConnected) button.form.requestSubmit(button);
 }
 
+function uploadChosen(input) {
+  for (const old of input.closest(".field").querySelectorAll(".uploads .error")) old.remove();
+  for (const file of input.files) new Upload(input, file);
+  input.value = "";
+}
+
 for (const input of document.querySelectorAll("input[data-upload]")) {
   input.nextElementSibling.hidden = true;
-  input.addEventListener("change", () => {
-    for (const old of input.closest(".field").querySelectorAll(".uploads .error")) old.remove();
-    for (const file of input.files) new Upload(input, file);
-    input.value = "";
-  });
+  input.addEventListener("change", () => uploadChosen(input));
+  uploadChosen(input); // Files may have been chosen while this script was loading.
 }
 // Before the form's own listeners, which would save and leave.
 addEventListener("submit", (event) => event.target.id === "work" && submitting(event), { capture: true });

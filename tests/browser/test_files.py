@@ -68,6 +68,16 @@ def has_loaded(picture):
     expect(picture).not_to_have_js_property("naturalWidth", 0)
 
 
+def test_a_file_chosen_before_the_script_arrives_is_attached(assignment, page_of):
+    page, held = page_of(make_member(assignment.course)), []
+    page.route("**/uploads.js", lambda route: held.append(route))
+    with page.expect_request("**/uploads.js"):
+        page.goto(url("work", assignment), wait_until="commit")
+    choose(page, {"halve.py": files.program()})
+    held[0].continue_()
+    expect(page.get_by_role("link", name="halve.py")).to_be_visible(timeout=CLEANING)
+
+
 def test_a_word_essay(reviewed):
     page = reviewed("docx", files.essay(NAME))
     expect(page.get_by_role("heading", name="The cause")).to_be_visible()

@@ -119,15 +119,15 @@ def seek(page, seconds):
     return page.get_by_role("button", name=f"Comment at 0:0{seconds}")
 
 
-def test_words_that_are_selected_while_the_script_is_loading(typed, page_of):
-    review, requests = review_of(typed), []
+def test_words_selected_before_the_script_arrives_can_get_a_comment(typed, page_of):
+    review, held = review_of(typed), []
     page = page_of(review.grader)
-    page.route("**/comments/writing.js", lambda route: requests.append(route))
+    page.route("**/comments/writing.js", lambda route: held.append(route))
     with page.expect_request("**/comments/writing.js"):
         page.goto(url("reviews-write", review.assignment, review.public_id), wait_until="commit")
     page.get_by_text("The sun helps a little.").select_text()
     page.wait_for_timeout(100)  # For the browser to tell of the selection, with nobody listening.
-    requests[0].continue_()
+    held[0].continue_()
     page.get_by_role("button", name="Comment", exact=True).click()
     write(page, "early")
     assert passages(typed)["early"].anchor.quote == "The sun helps a little. Winds do the rest."
