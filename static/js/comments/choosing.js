@@ -15,6 +15,8 @@ const GUTTER = 54; // Where a line's number is, in pixels.
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const rounded = (share) => Math.round(share * 10000) / 10000;
 const textOf = (block) => new BlockText(textRootOf(block));
+// Chrome takes a quick drag for a flick even where nothing may scroll, and then ignores the next tap.
+const preventFlick = (event) => event.preventDefault();
 
 function placesIn(block, granularity) {
   const elements = [...linesOf(block), ...block.querySelectorAll("img, audio, video")];
@@ -66,6 +68,7 @@ export class Chooser {
   close() {
     removeEventListener("keydown", this.onKey, { capture: true });
     this.picture?.classList.remove("framing");
+    this.picture?.removeEventListener("touchmove", preventFlick);
     this.from = this.to = this.picture = this.region = null;
     this.show();
     this.bar.hidden = true;
@@ -199,6 +202,7 @@ export class Chooser {
     this.picture = picture;
     this.lastPlace = { block: picture.closest("[data-block]"), element: picture };
     picture.classList.add("framing");
+    picture.addEventListener("touchmove", preventFlick, { passive: false });
     const { top, bottom, height } = picture.getBoundingClientRect();
     this.frameAround(0.5, ((Math.max(0, top) + Math.min(innerHeight, bottom)) / 2 - top) / height);
   }
