@@ -302,7 +302,8 @@ def _add_version(
         texts=draft.texts,
     )
     is_alone = is_first and submission.team_id is None  # The usual case on deadline night needs no query.
-    version.authors.add(*([student] if is_alone else submission.authors.students()))
+    authors = [student] if is_alone else Membership.objects.students().filter(submissions=submission)
+    version.authors.add(*authors)
     for answer, entry in zip(answers, entries, strict=True):
         if entry.attachments or (entry.question.takes_attachments and not is_first):
             answer.attachments.set(entry.attachments)
