@@ -69,7 +69,7 @@ def test_a_quiz_is_graded_and_released_on_a_real_site(one_machine, open_page):
     send(page, "Control+Enter")
     send(page, "o")
     assert scores(question) == WORTH
-    web = [each for each in serving.family() if any(s.status == "LISTEN" for s in each.net_connections())]
+    web = serving.web_processes()
     assert (loads(web, "numpy"), loads(web, "sklearn")) == (True, False)
 
     expect(page.get_by_role("link", name="Release the grades")).to_be_focused()

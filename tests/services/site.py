@@ -54,6 +54,15 @@ class Serving:
                     found.append(process)
         return found
 
+    def web_processes(self):
+        """Those that listen. The others include computations, which may end at any moment."""
+        found = []
+        for process in self.family():
+            with suppress(psutil.Error):
+                if any(each.status == psutil.CONN_LISTEN for each in process.net_connections()):
+                    found.append(process)
+        return found
+
     def process_for(self, role):
         """The living process for "runs" or "chores", or the "scheduler", once it has given a sign of life."""
 
