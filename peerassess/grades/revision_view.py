@@ -59,6 +59,13 @@ def revision_for_staff(answer: Answer, *, masked: bool = False) -> RevisionView 
     return _view(submission, revised_by(submission), masked=masked, with_staff=True, only=answer.question_id)
 
 
+def whole_revision_for_staff(submission: Submission) -> RevisionView | None:
+    """For a page with all of its answers, which would otherwise fetch the earlier work for each."""
+    if submission.assignment.revises_id is None:
+        return None
+    return _view(submission, revised_by(submission), masked=False, with_staff=True)
+
+
 def _view(
     submission: Submission,
     earlier: EarlierWork | None,

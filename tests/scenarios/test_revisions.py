@@ -6,6 +6,8 @@ from zipfile import ZipFile
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from peerassess.assignments.models import Assignment
@@ -220,6 +222,20 @@ def test_graders_see_both_versions_and_the_comments_but_a_peer_no_name_and_no_sc
         assert staff.get(url("attachment-original", revision, file_id)).status_code == 200
         earlier = Caller(instructor).do("get_earlier_version", answer_id=answer.pk, **ids)
         assert earlier["change_note"] == "I, Ada Okoye, said why."
+
+
+def test_staff_read_a_review_of_many_answers_with_the_earlier_work_fetched_once(
+    course, instructor, student, client_of
+):
+    first = make_assignment(course, "grading", questions=4)
+    for answer in make_submission(first, student).answers.all():
+        answer.staff_scores.create(marker=instructor, value=5, comment=f"About {answer.question.title}.")
+    revision = revision_of(first, instructor)
+    review = make_review(make_submission(revision, student), make_member(course))
+    with CaptureQueriesContext(connection) as queries:
+        page = client_of(instructor).get(url("staff-reviews-read", revision, review.public_id)).text
+    assert [page.count(f"About {each.title}.") for each in first.questions.all()] == [1] * 4
+    assert sum(f'FROM "{Version._meta.db_table}"' in each["sql"] for each in queries) == 1
 
 
 def test_questions_keep_their_earlier_answers_when_either_side_is_edited(course, instructor, student):

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import INSTRUCTORS, STAFF, access_member
 from peerassess.courses.models import Membership
-from peerassess.grades.revision_view import revision_for_staff
+from peerassess.grades.revision_view import whole_revision_for_staff
 from peerassess.reviews import moderation
 from peerassess.reviews.access import access_flag, access_rating, access_review
 from peerassess.reviews.allocation.manual_allocation import cancel_review
@@ -91,12 +91,12 @@ def read(request: Request, member: Membership, assignment: Assignment, review_id
     answers = review.submission.answers.select_related("question").order_by("question__position", "question")
     context = {
         "review": review,
+        "revision_view": whole_revision_for_staff(review.submission),
         "rows": [
             (
                 each,
                 answer_for_staff(each),
                 Margin(comments_for_staff(member, each, [review])),
-                revision_for_staff(each),
                 marks.get(each.question_id),
                 {topic: text for topic, text in asked.items() if topic.question_id == each.question_id},
             )
