@@ -52,18 +52,13 @@ def revision_for_reviewer(review: Review) -> RevisionView | None:
     return _view(submission, earlier, masked=not is_own, with_comments=not (is_own or is_judging))
 
 
-def revision_for_staff(answer: Answer, *, masked: bool = False) -> RevisionView | None:
-    submission = answer.submission
+def revision_for_staff(
+    submission: Submission, *, only: int | None = None, masked: bool = False
+) -> RevisionView | None:
+    """With all of its answers, or `only` that to the question with this id."""
     if submission.assignment.revises_id is None:
         return None
-    return _view(submission, revised_by(submission), masked=masked, with_staff=True, only=answer.question_id)
-
-
-def whole_revision_for_staff(submission: Submission) -> RevisionView | None:
-    """For a page with all of its answers, which would otherwise fetch the earlier work for each."""
-    if submission.assignment.revises_id is None:
-        return None
-    return _view(submission, revised_by(submission), masked=False, with_staff=True)
+    return _view(submission, revised_by(submission), masked=masked, with_staff=True, only=only)
 
 
 def _view(

@@ -35,7 +35,8 @@ def add_revision(instructor: Membership, assignment: Assignment, data: dict[str,
 @operation(in_assignment(STAFF), gives=RevisionViewSerializer)
 def get_earlier_version(staff: Membership, assignment: Assignment, answer_id: int) -> RevisionView:
     """With what was changed since, and the comments on it. Not found unless the assignment is a revision."""
-    if (found := revision_for_staff(access_answer(assignment, answer_id))) is None:
+    answer = access_answer(assignment, answer_id)
+    if (found := revision_for_staff(answer.submission, only=answer.question_id)) is None:
         raise Http404
     return found
 

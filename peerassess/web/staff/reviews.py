@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from peerassess.assignments.models import Assignment
 from peerassess.courses.access import INSTRUCTORS, STAFF, access_member
 from peerassess.courses.models import Membership
-from peerassess.grades.revision_view import whole_revision_for_staff
+from peerassess.grades.revision_view import revision_for_staff
 from peerassess.reviews import moderation
 from peerassess.reviews.access import access_flag, access_rating, access_review
 from peerassess.reviews.allocation.manual_allocation import cancel_review
@@ -91,7 +91,7 @@ def read(request: Request, member: Membership, assignment: Assignment, review_id
     answers = review.submission.answers.select_related("question").order_by("question__position", "question")
     context = {
         "review": review,
-        "revision_view": whole_revision_for_staff(review.submission),
+        "revision_view": revision_for_staff(review.submission),
         "rows": [
             (
                 each,

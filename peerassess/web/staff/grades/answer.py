@@ -73,7 +73,9 @@ def answer_context(request: Request, answer: Answer) -> dict[str, Any]:
         "answer": answer,
         "shown": answer_for_staff(answer, masked=hides_names(request)),
         "margin": staff_margin(request, answer, [each.review for each in evidence.opinions]),
-        "revision_view": revision_for_staff(answer, masked=hides_names(request)),
+        "revision_view": revision_for_staff(
+            answer.submission, only=answer.question_id, masked=hides_names(request)
+        ),
         "byline": byline(request, answer.submission),
         "hides_names": hides_names(request),
         "evidence": evidence,

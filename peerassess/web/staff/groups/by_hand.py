@@ -78,7 +78,9 @@ def answer_page(
         overview,
         answer=answer,
         shown=answer_for_staff(answer, masked=hides_names(request)),
-        revision_view=revision_for_staff(answer, masked=hides_names(request)),
+        revision_view=revision_for_staff(
+            answer.submission, only=answer.question_id, masked=hides_names(request)
+        ),
         margin=staff_margin(request, answer),
         home=group_view,
         entry=next(entry for entry in group_view.entries if entry.answer_id == answer.pk),
