@@ -9,6 +9,7 @@ from peerassess.reviews.models import StaffScore
 from tests.factories import make_course, make_member
 from tests.groups.classes import LOST, RIGHT, WORTH, WRONG, arrangement, grouped, make_quiz, scores
 from tests.groups.pages import url
+from tests.services.observing import loaded_by
 
 PATIENCE = 90_000
 # A full page load would take the count away with it.
@@ -32,10 +33,6 @@ def send(page, key):
 
 def ticked(page):
     return [text.strip() for text in page.locator(".line:has(:checked) .said").all_inner_texts()]
-
-
-def loads(processes, package):
-    return any(f"/{package}/" in library.path for each in processes for library in each.memory_maps())
 
 
 def test_a_quiz_is_graded_and_released_on_a_real_site(one_machine, open_page):
@@ -69,8 +66,7 @@ def test_a_quiz_is_graded_and_released_on_a_real_site(one_machine, open_page):
     send(page, "Control+Enter")
     send(page, "o")
     assert scores(question) == WORTH
-    web = serving.web_processes()
-    assert (loads(web, "numpy"), loads(web, "sklearn")) == (True, False)
+    assert loaded_by(serving.web_processes(), "numpy", "sklearn") == ["numpy"]
 
     expect(page.get_by_role("link", name="Release the grades")).to_be_focused()
     press(page, "Enter")

@@ -35,6 +35,12 @@ def computations(worker):
     return wait_for(living, ignoring=[psutil.NoSuchProcess])[0]
 
 
+def loaded_by(processes, *packages):
+    """Those of the packages whose compiled parts are in the memory of any of the processes."""
+    paths = " ".join(library.path for each in processes for library in each.memory_maps())
+    return [name for name in packages if f"/{name}/" in paths]
+
+
 def ended(run):
     return wait_for(Run.objects.filter(pk=run.pk, finished_at__isnull=False).first)
 

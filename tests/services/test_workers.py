@@ -17,7 +17,7 @@ from peerassess.workflows.purge import request_purge
 from tests.factories import make_member, make_user
 from tests.grades.classes import release
 from tests.runs.classes import score_by_staff
-from tests.services.observing import assert_graded_once, computations, ended, quiet_class
+from tests.services.observing import assert_graded_once, computations, ended, loaded_by, quiet_class
 from tests.services.servers import wait_for
 
 
@@ -119,5 +119,4 @@ def test_web_processes_load_neither_scikit_learn_nor_torch(campus):
     pages += [reverse("staff-runs-run", args=[key, run.pk]) for run in runs]
     assert "Purity" in [campus.get(page, instructor.user) for page in pages][-1]
 
-    loaded = " ".join(each.path for process in campus.roles["web"].family() for each in process.memory_maps())
-    assert [name for name in ("numpy", "sklearn", "torch") if f"/{name}/" in loaded] == ["numpy"]
+    assert loaded_by(campus.roles["web"].family(), "numpy", "sklearn", "torch") == ["numpy"]
